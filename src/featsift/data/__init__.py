@@ -1,0 +1,1 @@
+"""A user's table, turned once into a `Dataset`."""

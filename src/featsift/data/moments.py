@@ -1,0 +1,113 @@
+"""Each column's mean, spread, gaps and fingerprint, from one pass over the rows."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy import sparse
+
+from featsift.arrays import Array, FloatArray, IntArray, Matrix
+from featsift.data.tiles import sum_tiles
+
+_N_PROBES = 3
+
+
+@dataclass(frozen=True, eq=False)
+class Moments:
+    """Weighted statistics of the columns after their gaps are filled.
+
+    Attributes
+    ----------
+    mean, std
+        `std` divides by the total weight, and is exactly 0 for a constant.
+    fill
+        What stands in for a missing value: the mean of the others, or a second value where the
+        others are all equal, so that a flag of 1 and NaN varies. NaN where nothing is missing.
+    n_missing
+        Rows with a gap.
+    shift
+        A value within the column's range, taken off before any product so that a large offset
+        costs no precision. Zero for the mostly empty columns of a sparse matrix.
+    fingerprint
+        Random projections of the standardised column: copies agree on them up to sign.
+    """
+
+    mean: FloatArray
+    std: FloatArray
+    fill: FloatArray
+    n_missing: IntArray
+    shift: FloatArray
+    fingerprint: FloatArray
+
+    @property
+    def scale(self) -> FloatArray:
+        """The factor that standardises a centred column; 0 for a constant."""
+        return np.divide(1.0, self.std, out=np.zeros_like(self.std), where=self.std > 0)
+
+
+def measure_moments(values: Matrix, weights: FloatArray | None, names: list[str]) -> Moments:
+    """Measure every column; infinity is an error that names the column."""
+    n_rows, n_columns = values.shape
+    share = np.full(n_rows, 1 / n_rows) if weights is None else weights / weights.sum()
+    noise = np.random.default_rng(0).standard_normal((n_rows, _N_PROBES))
+    probes = np.column_stack([share, noise * np.sqrt(share)[:, None]])
+
+    def terms(rows: slice, tile: Matrix) -> FloatArray:
+        with np.errstate(invalid="ignore", over="ignore"):
+            projections = tile.T @ probes[rows]
+            tile *= tile
+            return np.column_stack([tile.T @ share[rows], projections])
+
+    first_row = values[[int(share.argmax())]]
+    shift = (first_row.toarray() if sparse.issparse(values) else first_row)[0].astype(np.float64)
+    shift[np.isinf(shift)] = np.nan
+    if sparse.issparse(values):
+        stored_share = (
+            sparse.csc_array(
+                (np.ones(values.nnz, bool), values.indices, values.indptr), shape=values.shape
+            ).T
+            @ share
+        )
+        shift[stored_share <= 0.5] = 0.0
+    fill = np.full(n_columns, np.nan)
+    n_missing = np.zeros(n_columns, dtype=np.intp)
+    sums = sum_tiles(values, np.arange(n_columns), shift, fill, terms)
+
+    # NaN and infinity spoil the sums, which spares clean columns a search for them.
+    spoiled = np.flatnonzero(~np.isfinite(sums[:, 0]))
+    for column in spoiled.tolist():
+        fill[column], n_missing[column] = _inspect_gaps(values, column, share, names[column])
+    if len(spoiled):
+        shift[spoiled] = np.where(shift[spoiled] == 0, 0.0, fill[spoiled])
+        sums[spoiled] = sum_tiles(values, spoiled, shift, fill, terms)
+
+    offset = sums[:, 1]
+    std = np.sqrt(np.maximum(sums[:, 0] - offset**2, 0.0))
+    centred = sums[:, 2:] - np.outer(offset, probes[:, 1:].sum(axis=0))
+    fingerprint = centred / np.where(std > 0, std, np.inf)[:, None]
+    return Moments(shift + offset, std, fill, n_missing, shift, fingerprint)
+
+
+def _inspect_gaps(values: Matrix, column: int, share: FloatArray, name: str) -> tuple[float, int]:
+    """The fill of one column, and its number of gaps."""
+    entries: Array
+    if sparse.issparse(values):
+        stored = slice(values.indptr[column], values.indptr[column + 1])
+        entries, entry_share = values.data[stored], share[values.indices[stored]]
+        if (unstored_share := 1.0 - entry_share.sum()) > 1e-12:
+            entries, entry_share = np.append(entries, 0), np.append(entry_share, unstored_share)
+    else:
+        entries, entry_share = values[:, column], share
+    entries = entries.astype(np.float64)
+    if np.isinf(entries).any():
+        raise ValueError(f"Column {name!r} holds infinity; replace it with NaN or a number.")
+    if (np.abs(entries) > 1e150).any():
+        raise ValueError(f"Column {name!r} holds values too large to square; rescale it.")
+
+    is_gap = np.isnan(entries)
+    counts = ~is_gap & (entry_share > 0)
+    seen = entries[counts]
+    if len(seen) == 0 or seen.min() == seen.max():
+        is_flag = entry_share[is_gap].any()
+        value = float(seen[0]) if len(seen) else 0.0
+        return (float(value == 0) if is_flag and len(seen) else value), int(is_gap.sum())
+    return float(np.average(seen, weights=entry_share[counts])), int(is_gap.sum())

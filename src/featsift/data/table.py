@@ -1,0 +1,117 @@
+"""The caller's container, sliced without changing its kind or its dtypes."""
+
+from collections.abc import Hashable, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from numbers import Integral
+from typing import Any
+
+import narwhals.stable.v2 as nw
+import numpy as np
+from scipy import sparse
+from sklearn.utils import check_array
+
+from featsift.arrays import ALL, Index, IntArray
+from featsift.parameters import suggest
+
+DEFAULT_LIBRARY = "polars"
+
+
+@dataclass(frozen=True, eq=False)
+class Table:
+    """An array, a sparse matrix or a data frame; `frame` is None unless it is the last."""
+
+    native: Any
+    frame: nw.DataFrame[Any] | None
+
+    @classmethod
+    def wrap(cls, X: Any) -> "Table":
+        """Check that X is a table with at least one row and one column."""
+        frame = nw.from_native(X, pass_through=True)
+        if isinstance(frame, nw.LazyFrame):
+            raise TypeError("X is a lazy frame: collect it first.")
+        if isinstance(frame, nw.DataFrame):
+            if 0 in frame.shape:
+                raise ValueError(f"X is empty: its shape is {frame.shape}.")
+            return cls(X, frame)
+        if isinstance(X, np.ma.MaskedArray):
+            X = np.ma.filled(X.astype(float), np.nan)
+        elif isinstance(X, list | tuple) and np.asarray(X).dtype.kind in "US":
+            X = np.array(X, dtype=object)  # NumPy would turn the numbers beside text into text.
+        array = check_array(
+            X, accept_sparse=["csr", "csc"], dtype=None, ensure_all_finite=False, input_name="X"
+        )
+        return cls(array, None)
+
+    @property
+    def shape(self) -> tuple[int, int]:
+        return self.native.shape
+
+    @cached_property
+    def labels(self) -> list[Hashable] | None:
+        """A frame's column labels, which pandas does not require to be text."""
+        return None if self.frame is None else list(self.frame.columns)
+
+    @cached_property
+    def names(self) -> list[str]:
+        """Column names for people: the labels as text, or x0, x1, ..."""
+        if self.labels is None:
+            return [f"x{column}" for column in range(self.shape[1])]
+        return [str(label) for label in self.labels]
+
+    @property
+    def library(self) -> str:
+        """The frame library in which results go back to the caller."""
+        return DEFAULT_LIBRARY if self.frame is None else self.frame.implementation.value
+
+    def take(self, rows: Index = ALL, columns: Index = ALL) -> Any:
+        """Rows and columns by position, in a container of the original kind."""
+        if self.frame is None:
+            return take(self.native, rows, columns)
+        if not isinstance(columns, slice) and len(columns) == 0:
+            return self.frame[rows].drop(self.frame.columns).to_native()
+        return self.frame[:, columns][rows].to_native()
+
+    def locate(self, wanted: Any, parameter: str) -> IntArray:
+        """Positions of the columns that `parameter` gives by name or by index."""
+        if isinstance(wanted, str | Integral):
+            wanted = [wanted]
+        by_name = {name: position for position, name in enumerate(self.names)}
+        positions = []
+        for column in wanted:
+            if isinstance(column, str):
+                if column not in by_name:
+                    hint = suggest(column, by_name)
+                    raise ValueError(f"{parameter} names {column!r}, which is no column.{hint}")
+                positions.append(by_name[column])
+            elif isinstance(column, bool) or not isinstance(column, Integral):
+                raise TypeError(f"{parameter} takes column names or indices, not {column!r}.")
+            elif -len(by_name) <= int(column) < len(by_name):
+                positions.append(int(column) % len(by_name))
+            else:
+                raise ValueError(f"{parameter} has index {column}; X has {len(by_name)} columns.")
+        return np.array(positions, dtype=np.intp)
+
+    def match(self, labels: Sequence[Hashable]) -> IntArray:
+        """Positions in this frame of columns that another frame had."""
+        position_of = {label: position for position, label in enumerate(self.labels or [])}
+        absent = [label for label in labels if label not in position_of]
+        if absent:
+            raise ValueError(f"X lacks columns seen in fit: {', '.join(map(repr, absent))}.")
+        return np.array([position_of[label] for label in labels], dtype=np.intp)
+
+
+def take(matrix: Any, rows: Index = ALL, columns: Index = ALL) -> Any:
+    """Rows and columns of a dense or sparse matrix, with no larger matrix made on the way."""
+    if sparse.issparse(matrix):
+        by_column = matrix.format == "csc"
+        return matrix[:, columns][rows] if by_column else matrix[rows][:, columns]
+    if isinstance(rows, slice) or isinstance(columns, slice):
+        return matrix[rows, columns]
+    return matrix[np.ix_(rows, columns)]
+
+
+def new_table(columns: Mapping[str, Any], library: str = DEFAULT_LIBRARY) -> Any:
+    """A data frame of `library` from named columns."""
+    backend = nw.Implementation.from_string(library)
+    return nw.from_dict(columns, backend=backend).to_native()  # type: ignore[arg-type]

@@ -1,0 +1,1 @@
+"""Models, neighbour search and splitters."""

@@ -1,0 +1,73 @@
+"""The caller's `cv` as a list of folds."""
+
+from numbers import Integral
+from typing import Any, TypeAlias
+
+import numpy as np
+from sklearn.model_selection import GroupKFold, KFold, StratifiedGroupKFold, StratifiedKFold
+
+from featsift.arrays import IntArray
+from featsift.data.dataset import Dataset
+from featsift.models.stratification import IterativeStratifiedKFold
+from featsift.parameters import check_number
+
+#: Training rows and held-out rows.
+Fold: TypeAlias = tuple[IntArray, IntArray]
+
+# StratifiedGroupKFold tries every fold for every group in Python.
+_MAX_GROUPS_TO_STRATIFY = 500
+
+
+def make_folds(cv: Any, data: Dataset, seed: int) -> list[Fold]:
+    """Materialise `cv` once: a number of folds, a splitter, or an iterable of index pairs."""
+    if cv is None or isinstance(cv, Integral):
+        n_splits = 5 if cv is None else cv
+        check_number("cv", n_splits, 2, whole=True)
+        splits = _default_splits(int(n_splits), data, seed)
+    elif hasattr(cv, "split") and not isinstance(cv, str):
+        # Splitters that ignore groups warn when given them.
+        routing = cv.get_metadata_routing() if hasattr(cv, "get_metadata_routing") else None
+        takes_groups = routing is None or routing.consumes("split", ["groups"])
+        groups = data.groups if takes_groups else None
+        splits = cv.split(data.table.native, data.target.original, groups)
+    elif hasattr(cv, "__iter__") and not isinstance(cv, str):
+        splits = cv
+    else:
+        raise ValueError(f"cv must be a number, a splitter or (train, test) pairs, not {cv!r}.")
+
+    rows = np.arange(data.n_rows)
+    folds = [(rows[np.asarray(train)], rows[np.asarray(test)]) for train, test in splits]
+    if not folds:
+        raise ValueError("cv gave no split. A generator is spent by one fit: pass a list.")
+    return folds
+
+
+def _default_splits(n_splits: int, data: Dataset, seed: int) -> Any:
+    """Shuffled; stratified where there are classes or labels; grouped where there are groups."""
+    y, groups = data.target.values, data.groups
+    n_parts = data.n_rows if groups is None else len(np.unique(groups))
+    if n_parts < 2:
+        raise ValueError("groups has one group, so no rows can be held out.")
+    settings = {"n_splits": min(n_splits, n_parts), "shuffle": True, "random_state": seed}
+    strata = _strata(y, min(n_splits, n_parts)) if data.task == "classification" else None
+    if groups is not None:
+        if strata is not None and n_parts <= _MAX_GROUPS_TO_STRATIFY:
+            splits = list(StratifiedGroupKFold(**settings).split(y, strata, groups))
+            if all(len(test) for _, test in splits):
+                return splits
+        return GroupKFold(**settings).split(y, groups=groups)
+    if strata is not None:
+        return StratifiedKFold(**settings).split(y, strata)
+    if data.task == "multilabel":
+        return IterativeStratifiedKFold(min(n_splits, n_parts), random_state=seed).split(y, y)
+    return KFold(**settings).split(y)
+
+
+def _strata(classes: IntArray, n_splits: int) -> IntArray | None:
+    """Classes too small to reach every fold share one stratum; None if all of them are."""
+    counts = np.bincount(classes)
+    is_rare = counts < n_splits
+    if is_rare.all():
+        return None
+    shared = is_rare.argmax() if counts[is_rare].sum() >= n_splits else counts.argmax()
+    return np.where(is_rare[classes], shared, classes)

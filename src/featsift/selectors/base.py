@@ -1,0 +1,263 @@
+"""The scikit-learn contract that every selector keeps."""
+
+from abc import abstractmethod
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any, ClassVar, Literal, Self
+
+import numpy as np
+from sklearn.base import BaseEstimator, is_classifier, is_regressor
+from sklearn.feature_selection import SelectorMixin
+from sklearn.utils import Tags, check_random_state
+from sklearn.utils.validation import check_is_fitted
+
+from featsift.arrays import Array, BoolArray, FloatArray, IntArray
+from featsift.data.dataset import Dataset
+from featsift.data.screening import Flaw, find_flaws
+from featsift.data.table import Table, new_table
+from featsift.data.target import TASKS, Task, count_targets
+from featsift.parallel import using_cores
+from featsift.selectors.candidates import Candidates, group_columns, resolve_size
+
+
+@dataclass(frozen=True, eq=False)
+class Selection:
+    """A method's answer.
+
+    Attributes
+    ----------
+    order
+        Every unit, best or first picked first.
+    n_chosen
+        How many leading units of `order` are selected. They include the required ones.
+    scores
+        One per column of the table; greater is better.
+    reasons
+        One per unit: why it stayed or went.
+    details
+        More columns for `summary()`, each with one entry per column of the table.
+    attributes
+        More fitted attributes by name, such as `history_`. None may hold training rows.
+    interrupted
+        The method caught Ctrl-C and this is its best so far: `fit` stores it and raises again.
+    """
+
+    order: IntArray
+    n_chosen: int
+    scores: FloatArray
+    reasons: Any
+    details: Mapping[str, Array] = field(default_factory=dict)
+    attributes: Mapping[str, Any] = field(default_factory=dict)
+    interrupted: bool = False
+
+
+@dataclass(kw_only=True, eq=False, repr=False)
+class BaseSelector(SelectorMixin, BaseEstimator):
+    """A selector that decides its own size. A method adds its parameters and `_select`."""
+
+    keep: Any = None
+    feature_groups: Any = None
+    task: Literal["auto"] | Task = "auto"
+    random_state: int | np.random.RandomState | None = 0
+    n_jobs: int | None = None
+    verbose: bool = False
+
+    _tasks: ClassVar[tuple[Task, ...]] = TASKS
+    _keeps_copies: ClassVar[bool] = False
+    __metadata_request__fit: ClassVar[dict[str, bool]] = {"groups": True}
+
+    @abstractmethod
+    def _select(self, data: Dataset, candidates: Candidates, seed: int) -> Selection:
+        """Choose among one or more candidates; `seed` is the only source of randomness."""
+
+    def _check_parameters(self) -> None:
+        """Refuse bad values of the method's own parameters before any work is done."""
+
+    def _size(self, n_groups: int, n_required: int) -> int | None:
+        return None
+
+    def fit(self, X: Any, y: Any, sample_weight: Any = None, groups: Any = None) -> Self:
+        """Choose the columns.
+
+        Parameters
+        ----------
+        X : array, sparse matrix or data frame of shape (n_rows, n_columns)
+            May hold missing values, text, categories, booleans and dates.
+        y : array, series or data frame of shape (n_rows,) or (n_rows, n_labels)
+            Classes, numbers, or a 0/1 label matrix. Rows are paired with X by position.
+        sample_weight : array of shape (n_rows,), optional
+            How much each row counts.
+        groups : array of shape (n_rows,), optional
+            Rows of one group never fall on both sides of an internal split.
+
+        Returns
+        -------
+        self
+        """
+        return self._fit(X, y, sample_weight, groups)
+
+    def transform(self, X: Any) -> Any:
+        """The selected columns, in the order seen in `fit` and in X's own kind of container.
+
+        A frame's columns are found by name, so their order and any extra ones do not matter.
+        """
+        check_is_fitted(self)
+        table = Table.wrap(X)
+        columns = np.flatnonzero(self.support_)
+        if self._labels is not None and table.labels is not None:
+            return table.take(columns=table.match([self._labels[column] for column in columns]))
+        if table.shape[1] != self.n_features_in_:
+            raise ValueError(
+                f"X has {table.shape[1]} features, but {type(self).__name__} is expecting "
+                f"{self.n_features_in_} features as input."
+            )
+        return table.take(columns=columns)
+
+    def summary(self) -> Any:
+        """One row per column, in input order: `name`, `kept`, `rank`, `score` and `reason`.
+
+        Some methods add columns. The table is in the frame library of the input, else polars.
+        """
+        check_is_fitted(self)
+        columns = {
+            "name": self._names,
+            "kept": self.support_,
+            "rank": self.ranking_,
+            "score": self.scores_,
+            **self._details,
+            "reason": self._reasons,
+        }
+        return new_table(columns, self._library)
+
+    def _fit(self, X: Any, y: Any, sample_weight: Any, groups: Any) -> Self:
+        self._check_parameters()
+        with using_cores(self.n_jobs):
+            data = Dataset.build(
+                X, y, task=self._task_for(y), sample_weight=sample_weight, groups=groups
+            )
+            self._check_task(data)
+            group_of = group_columns(data.table, self.feature_groups)
+            named = data.table.locate([] if self.keep is None else self.keep, "keep")
+            is_kept = np.isin(group_of, group_of[named])
+            size = self._size(int(group_of.max()) + 1, len(np.unique(group_of[named])))
+            flaws = {
+                column: flaw
+                for column, flaw in find_flaws(data, np.flatnonzero(is_kept)).items()
+                if not (flaw.kind == "copy" and self._keeps_copies)
+            }
+            candidates = _open_candidates(group_of, is_kept, flaws, size)
+            if candidates.n_units:
+                selection = self._select(data, candidates, self._seed())
+            elif size is None:
+                raise ValueError("Every column of X is a constant or an identifier.")
+            else:
+                selection = Selection(np.arange(0), 0, np.zeros(data.n_columns), [])
+        self._store(data, selection, candidates, group_of, flaws, size)
+        if selection.interrupted:
+            raise KeyboardInterrupt
+        return self
+
+    def _task_for(self, y: Any) -> str:
+        estimator = getattr(self, "estimator", None)
+        if self.task != "auto" or not hasattr(estimator, "__sklearn_tags__"):
+            return self.task
+        if is_classifier(estimator):
+            return "multilabel" if count_targets(y) > 1 else "classification"
+        return "regression" if is_regressor(estimator) else "auto"
+
+    def _check_task(self, data: Dataset) -> None:
+        if data.task not in self._tasks:
+            guess = " (taken from y; `task` overrides that)" if self.task == "auto" else ""
+            raise ValueError(
+                f"{type(self).__name__} cannot do {data.task}{guess}: "
+                f"it does {' and '.join(self._tasks)}."
+            )
+
+    def _seed(self) -> int:
+        generator = check_random_state(self.random_state)
+        if isinstance(self.random_state, int | np.integer):
+            return int(self.random_state)  # An int `cv` then equals scikit-learn's with that seed.
+        return int(generator.randint(2**31 - 1))
+
+    def _store(
+        self,
+        data: Dataset,
+        selection: Selection,
+        candidates: Candidates,
+        group_of: IntArray,
+        flaws: dict[int, Flaw],
+        size: int | None,
+    ) -> None:
+        is_open = candidates.unit_of >= 0
+        place = np.empty(data.n_columns, dtype=np.intp)
+        place[is_open] = np.argsort(selection.order)[candidates.unit_of[is_open]]
+        place[~is_open] = candidates.n_units + _last_resort_order(group_of, is_open, flaws)
+        n_fillers = max(0, (size or 0) - candidates.n_units)
+        order = np.argsort(place, kind="stable")
+
+        self.support_ = place < selection.n_chosen + n_fillers
+        self.selected_ = order[: self.support_.sum()]
+        self.ranking_ = np.argsort(order) + 1
+        self.scores_ = np.where(is_open, selection.scores, 0.0)
+        self.task_ = data.task
+        self.interrupted_ = selection.interrupted
+        self.n_features_in_ = data.n_columns
+        self._labels, self._names = data.table.labels, data.names
+        self._library, self._details = data.table.library, dict(selection.details)
+        self._reasons = [
+            str(selection.reasons[unit])
+            if unit >= 0
+            else flaws[column].reason + "; nothing else was left" * bool(self.support_[column])
+            for column, unit in enumerate(candidates.unit_of.tolist())
+        ]
+        for column in candidates.columns[candidates.required[candidates.unit_of[is_open]]]:
+            self._reasons[column] = "required by keep"
+        self.__dict__.pop("feature_names_in_", None)
+        if self._labels is not None and all(isinstance(label, str) for label in self._labels):
+            self.feature_names_in_ = np.array(self._labels, dtype=object)
+        self.__dict__.update(selection.attributes)
+
+    def _get_support_mask(self) -> BoolArray:
+        check_is_fitted(self)
+        return self.support_
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.sparse = tags.input_tags.allow_nan = tags.input_tags.string = True
+        tags.target_tags.required = True
+        tags.transformer_tags.preserves_dtype = ["float64", "float32"]
+        return tags
+
+
+@dataclass(kw_only=True, eq=False, repr=False)
+class SizedSelector(BaseSelector):
+    """A selector that can be asked for a number of columns."""
+
+    n_features_to_select: int | float | Literal["auto"] = "auto"
+
+    def _size(self, n_groups: int, n_required: int) -> int | None:
+        return resolve_size(self.n_features_to_select, n_groups, n_required)
+
+
+def _open_candidates(
+    group_of: IntArray, is_kept: BoolArray, flaws: dict[int, Flaw], size: int | None
+) -> Candidates:
+    """A group is open if it is kept or has a column without a flaw."""
+    is_sound = np.ones(len(group_of), dtype=bool)
+    is_sound[list(flaws)] = False
+    is_open = np.bincount(group_of, is_sound | is_kept) > 0
+    unit_of = np.where(is_open, np.cumsum(is_open) - 1, -1)[group_of]
+    required = (np.bincount(group_of, is_kept) > 0)[is_open]
+    return Candidates(unit_of, required, size and min(size, len(required)))
+
+
+def _last_resort_order(group_of: IntArray, is_open: BoolArray, flaws: dict[int, Flaw]) -> IntArray:
+    """The place of each set-aside column's group: identifiers, which can mislead, come last."""
+    columns = np.flatnonzero(~is_open)
+    harm = np.zeros(len(group_of), dtype=np.intp)
+    kinds = [
+        ("copy", "constant", "identifier").index(flaws[column].kind) for column in columns.tolist()
+    ]
+    np.maximum.at(harm, group_of[columns], np.array(kinds, dtype=np.intp))
+    groups = group_of[columns]
+    return np.unique(harm[groups] * len(group_of) + groups, return_inverse=True)[1]
