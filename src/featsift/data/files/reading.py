@@ -1,0 +1,126 @@
+"""The public readers: a file's columns, split into features and target."""
+
+import os
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, TypeAlias
+
+import polars as pl
+
+from featsift.data.files.contents import find_columns, preview
+from featsift.data.files.formats import read_contents
+from featsift.data.files.options import Options, listed
+from featsift.data.files.source import Source
+
+FilePath: TypeAlias = str | os.PathLike[str]
+Names: TypeAlias = str | Sequence[str] | None
+
+
+@dataclass(frozen=True, eq=False)
+class FileTable:
+    """A file's features, its target, and the features' names, which a sparse X cannot carry."""
+
+    X: Any
+    y: pl.Series | pl.DataFrame | None
+    names: list[str]
+
+
+def read_table(path: FilePath, target: Names = None, **options: Any) -> tuple[Any, Any]:
+    """Read features and target from a CSV, TSV, Excel, Parquet, ARFF, svmlight, .mat or .npz file.
+
+    A file that could be read in two ways is refused, with a message that names the option which
+    settles it. Any of these files may be packed with gzip, bzip2 or xz.
+
+    Parameters
+    ----------
+    path : str or path-like
+    target : str or list of str, optional
+        Column names or glob patterns. ARFF, svmlight, .mat and .npz files name their own.
+    separator : str, optional
+        The character between fields, or "tab".
+    decimal : {".", ","}, optional
+        The decimal mark.
+    encoding : str, optional
+        The text encoding, such as "cp1252".
+    date_order : {"dmy", "mdy"}, optional
+        How to read a date like 01/02/2024.
+    header_row : int, optional
+        The line or sheet row that holds the names, counted from 1; 0 if there is none.
+    skip_rows : int or list of int, optional
+        Lines or sheet rows to leave out, counted from 1.
+    missing : str or list of str, optional
+        Further spellings of a missing value.
+    text : str or list of str, optional
+        Names or patterns of columns that stay text, whatever they look like.
+    sheet : str, optional
+        The name of a workbook's sheet.
+
+    Returns
+    -------
+    X : polars.DataFrame, or scipy.sparse.csr_array for a sparse file
+    y : polars.Series, or polars.DataFrame for several labels
+
+    Raises
+    ------
+    OSError
+        If the file cannot be opened.
+    ValueError
+        If it is damaged, ambiguous or too large, or lacks the target.
+
+    Examples
+    --------
+    >>> import pathlib, tempfile
+    >>> with tempfile.TemporaryDirectory() as folder:
+    ...     path = pathlib.Path(folder, "flats.csv")
+    ...     _ = path.write_text("area,rooms,price\\n61.5,2,210\\n80,?,305\\n")
+    ...     X, y = read_table(path, target="price")
+    >>> X.rows(), y.to_list()
+    ([(61.5, 2), (80.0, None)], [210, 305])
+    """
+    table = read_file(path, target, **options)
+    return table.X, table.y
+
+
+def read_file(path: FilePath, target: Names = None, **options: Any) -> FileTable:
+    """`read_table`, with the names of X's columns."""
+    checked = Options.of(options)
+    with _naming(path):
+        contents = read_contents(Source.at(Path(path).expanduser()), checked)
+        wanted = () if target is None else listed(target)
+        labels = find_columns(wanted, contents.names, "target") or contents.own_target()
+        if not labels:
+            raise ValueError(
+                f"Say which column to predict with target=; it has {preview(contents.names)}."
+            )
+        taken = set(labels)
+        names = [name for name in contents.names if name not in taken]
+        if not names:
+            raise ValueError("It has no column besides the target.")
+        y = contents.take(labels, dense=True)
+        return FileTable(contents.take(names), y if y.width > 1 else y.to_series(), names)
+
+
+def read_columns(
+    path: FilePath, columns: Names = None, *, verbatim: bool = False, **options: Any
+) -> FileTable:
+    """The named columns of a file, or all of them, with no target: y is None.
+
+    With `verbatim`, every cell of a delimited file is the text that it has there.
+    """
+    checked = Options.of(options)
+    with _naming(path):
+        contents = read_contents(Source.at(Path(path).expanduser()), checked, verbatim)
+        names = contents.names
+        if columns is not None:
+            names = find_columns(listed(columns), names, "The selection", patterns=False)
+        return FileTable(contents.take(names), None, names)
+
+
+@contextmanager
+def _naming(path: FilePath) -> Iterator[None]:
+    try:
+        yield
+    except ValueError as error:
+        raise ValueError(f"{os.fspath(path)}: {error}") from None

@@ -1,0 +1,94 @@
+"""A file's bytes, unpacked, and their text."""
+
+import bz2
+import gzip
+import io
+import lzma
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, BinaryIO
+
+from polars.exceptions import PanicException
+
+from featsift.data.files import limits
+
+_PACKERS: dict[bytes, Callable[[BinaryIO], Any]] = {
+    b"\x1f\x8b": gzip.open,
+    b"\xfd7zXZ\x00": lzma.open,
+    **{b"BZh%d1AY&SY" % level: bz2.open for level in range(1, 10)},
+}
+_PACKED_SUFFIXES = (".gz", ".xz", ".bz2")
+_BLOCK = 1 << 24
+
+
+@dataclass(frozen=True)
+class Source:
+    """`content` is the path itself wherever a library can map the file instead of copying it."""
+
+    path: Path
+    content: Path | bytes
+
+    @classmethod
+    def at(cls, path: Path) -> "Source":
+        """Unpack the file if its first bytes say that it is packed, whatever its name."""
+        content: Path | bytes = path
+        if not path.is_file():  # A pipe can be read once only; a missing file raises here.
+            with path.open("rb") as pipe:
+                content = _drain(pipe)
+        source = cls(path, content)
+        head = source.head(10)
+        for magic, unpack in _PACKERS.items():
+            if head.startswith(magic):
+                with reading_as("a packed file"), source.open() as file, unpack(file) as stream:
+                    content = _drain(stream)
+        source = cls(path, content)
+        limits.check_bytes(source.size)
+        if not source.size:
+            raise ValueError("The file is empty.")
+        return source
+
+    @property
+    def plain_path(self) -> Path:
+        """The path without a packer's suffix."""
+        is_packed = self.path.suffix.lower() in _PACKED_SUFFIXES
+        return self.path.with_suffix("") if is_packed else self.path
+
+    @property
+    def size(self) -> int:
+        return len(self.content) if isinstance(self.content, bytes) else self.path.stat().st_size
+
+    def open(self) -> BinaryIO:
+        return io.BytesIO(self.content) if isinstance(self.content, bytes) else self.path.open("rb")
+
+    def head(self, size: int = -1) -> bytes:
+        """The first `size` bytes; all of them by default."""
+        with self.open() as file:
+            return file.read(size)
+
+
+def decode(data: bytes, encoding: str | None) -> str:
+    """The text of a file."""
+    try:
+        return data.decode(encoding or "utf-8").removeprefix("\ufeff")
+    except UnicodeError as error:
+        raise ValueError(f"It is not {encoding or 'UTF-8'} text: set encoding=.") from error
+
+
+@contextmanager
+def reading_as(kind: str) -> Iterator[None]:
+    """Turn whatever a library raises on a damaged file into one line."""
+    try:
+        yield
+    except (Exception, PanicException) as error:
+        cause = (str(error).strip() or type(error).__name__).splitlines()[0]
+        raise ValueError(f"It cannot be read as {kind}: {cause[:200]}") from None
+
+
+def _drain(stream: BinaryIO) -> bytes:
+    """Read to the end, or to just past the limit."""
+    collected, limit = io.BytesIO(), limits.byte_limit()
+    while collected.tell() <= limit and (block := stream.read(_BLOCK)):
+        collected.write(block)
+    return collected.getvalue()
