@@ -72,6 +72,24 @@ class Table:
             return self.frame[rows].drop(self.frame.columns).to_native()
         return self.frame[:, columns][rows].to_native()
 
+    def shuffled(self, columns: IntArray, order: IntArray) -> Any:
+        """A container like this one, in which only these columns have their rows in `order`."""
+        if self.library == "pandas":  # Its labels need not be text, and its index would realign.
+            result = self.native.copy(deep=False)
+            for column in columns.tolist():
+                result.isetitem(column, result.iloc[order, column].set_axis(result.index))
+            return result
+        if self.frame is not None:
+            return self.frame.with_columns(*self.frame[order, columns].iter_columns()).to_native()
+        if sparse.issparse(self.native):
+            result = self.native.tocoo(copy=True)
+            moves = np.isin(result.col, columns)
+            result.row[moves] = np.argsort(order)[result.row[moves]]
+            return result.asformat(self.native.format)
+        result = self.native.copy()
+        result[:, columns] = take(self.native, order, columns)
+        return result
+
     def locate(self, wanted: Any, parameter: str) -> IntArray:
         """Positions of the columns that `parameter` gives by name or by index."""
         if isinstance(wanted, str | Integral):

@@ -1,0 +1,1 @@
+"""Judging columns and selections."""

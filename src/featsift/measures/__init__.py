@@ -1,0 +1,1 @@
+"""Relevance, redundancy and model importance of columns."""

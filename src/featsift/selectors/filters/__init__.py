@@ -1,0 +1,1 @@
+"""Selectors that rank columns without searching over subsets."""
