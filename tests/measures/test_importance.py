@@ -15,7 +15,6 @@ from sklearn.ensemble import (
 )
 from sklearn.impute import SimpleImputer
 from sklearn.linear_model import LinearRegression, LogisticRegression, Ridge
-from sklearn.metrics import r2_score
 from sklearn.model_selection import GridSearchCV
 from sklearn.multioutput import MultiOutputClassifier
 from sklearn.neighbors import KNeighborsRegressor
@@ -32,7 +31,6 @@ from tests.support import NAMES, basic, basic_labels, signal
 def measure(estimator, X, y, kind="auto", weights=None, **options):
     learner = Learner(estimator, Dataset.build(X, y, sample_weight=weights), 0)
     model = learner.fit(ALL, ALL)
-    options["score"] = lambda model, X, rows: r2_score(np.asarray(y)[rows], model.predict(X))
     return model_importance(model, learner, ALL, ALL, kind, **options), model
 
 
@@ -183,7 +181,6 @@ def test_one_model_per_label_sums_over_labels():
     assert values == pytest.approx(expected)
 
 
-@pytest.mark.filterwarnings("ignore:Label")
 @pytest.mark.parametrize("kind", ["auto", "shap"])
 def test_default_model_with_an_empty_label(kind):
     X, Y = basic_labels()

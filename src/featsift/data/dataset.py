@@ -1,6 +1,6 @@
 """The one form in which every method sees a user's data."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
@@ -9,8 +9,11 @@ from numpy.typing import DTypeLike
 from scipy import sparse
 
 from featsift.arrays import ALL, Array, BoolArray, FloatArray, Index, IntArray, Matrix
+from featsift.data.bins import Bins, bin_columns
+from featsift.data.by_column import ByColumn, by_column
 from featsift.data.encoding import Kind, encode_table
 from featsift.data.moments import Moments, measure_moments
+from featsift.data.ordering import rank_columns
 from featsift.data.table import Table, take
 from featsift.data.target import Target, Task, read_groups, read_target, read_weights
 from featsift.data.tiles import fill_gaps, sum_tiles
@@ -82,6 +85,42 @@ class Dataset:
     @cached_property
     def is_category(self) -> BoolArray:
         return self.kinds == Kind.CATEGORY
+
+    @cached_property
+    def share(self) -> FloatArray:
+        """Each row's share of the total weight."""
+        weights = np.ones(self.n_rows) if self.weights is None else self.weights
+        return weights / weights.sum()
+
+    @cached_property
+    def n_effective(self) -> float:
+        """The sample size of a test: whole weights count rows; others give Kish's number."""
+        if self.weights is None:
+            return float(self.n_rows)
+        is_whole = (self.weights == np.round(self.weights)).all()
+        return float(self.weights.sum() if is_whole else 1 / (self.share @ self.share))
+
+    @cached_property
+    def by_column(self) -> ByColumn:
+        """`values` for kernels that read whole columns; a copy if they are row-major."""
+        return by_column(self.values)
+
+    @cached_property
+    def binned(self) -> Bins:
+        """Every column as one-byte codes."""
+        return bin_columns(self.values, self.is_category, self.weights, self.n_effective)
+
+    @cached_property
+    def ranked(self) -> "Dataset":
+        """The same data with numbers, and a numeric target, replaced by their ranks."""
+        ranks, target = rank_columns(self.values, self.weights), self.target
+        for column in self.levels:
+            ranks[:, column] = self.values[:, column]
+        if self.task == "regression":
+            of_target = rank_columns(target.values[:, None], self.weights)[:, 0]
+            target = replace(target, values=of_target.astype(np.float64))
+        moments = measure_moments(ranks, self.weights, self.names)
+        return replace(self, values=ranks, moments=moments, target=target)
 
     def numbers(self, rows: Index = ALL, columns: Index = ALL) -> Matrix:
         """A block of `values` as it is: gaps are NaN, and sparse stays sparse."""

@@ -12,6 +12,7 @@ from sklearn.pipeline import Pipeline
 
 from featsift.arrays import FloatArray, IntArray
 from featsift.measures.importance.readers import Reader, readers_of
+from featsift.models.per_label import PerLabel
 
 
 @dataclass(frozen=True)
@@ -35,7 +36,7 @@ def offered_by(model: Any, n_columns: int) -> dict[str, Reader]:
             return offered_by(getattr(model, inner), n_columns)
     if isinstance(model, Pipeline):
         return _of_pipeline(model, n_columns)
-    if isinstance(model, OneVsRestClassifier | MultiOutputClassifier):
+    if isinstance(model, PerLabel | OneVsRestClassifier | MultiOutputClassifier):
         # A label with one value in the training rows gets a stand-in that has no classes.
         members = [member for member in model.estimators_ if hasattr(member, "classes_")]
         return _summed([offered_by(member, n_columns) for member in members])

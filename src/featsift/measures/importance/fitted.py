@@ -1,6 +1,6 @@
 """One call for every kind of importance of every kind of model."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -11,6 +11,7 @@ from featsift.data.table import Table
 from featsift.measures.importance.composites import offered_by
 from featsift.measures.importance.readers import READS_ROWS
 from featsift.models.learner import Learner
+from featsift.models.scoring import Scoring
 from featsift.parameters import check_choice
 
 IMPORTANCES = ("auto", "gain", "split", "coefficient", "shap", "permutation")
@@ -34,7 +35,7 @@ def model_importance(
     columns: Index,
     kind: str = "auto",
     *,
-    score: Callable[[Any, Any, IntArray], float] | None = None,
+    scoring: Scoring | None = None,
     units: IntArray | None = None,
 ) -> FloatArray:
     """One value per column of `columns`, on which `learner` fitted `model`.
@@ -47,8 +48,8 @@ def model_importance(
     kind
         One of `IMPORTANCES`. "auto" is gain for trees, coefficients for linear models and
         permutation for the rest. Only permutation can be negative.
-    score
-        For permutation: `score(model, X, rows)`, greater being better.
+    scoring
+        The score whose loss permutation measures; None is the default one.
     units
         For permutation, a label per column: those with one label are shuffled together and share
         the loss equally. With any kind, a group's importance is then the sum over its columns.
@@ -72,7 +73,7 @@ def model_importance(
     if kind in readers:
         return readers[kind](X, weights[rows] / weights[rows].sum())
 
-    assert score is not None
+    score = scoring or Scoring.resolve(None, learner)
     # Shuffling a column that no tree splits on changes nothing.
     is_used = readers["split"](None, np.empty(0)) > 0 if "split" in readers else slice(None)
     units = np.arange(n_columns) if units is None else units

@@ -1,0 +1,174 @@
+"""Every column as one-byte codes: few values as they are, the rest by quantile."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from scipy import sparse
+
+from featsift.arrays import Array, BoolArray, FloatArray, IntArray, Matrix
+from featsift.data.by_column import ByColumn, by_column, frozen, strips_of
+from featsift.data.ordering import run_of_equals, sort_columns
+from featsift.parallel import kernel, spans, thread_map
+
+MAX_BINS = 10
+_FEW_VALUES = 16
+_ROWS_PER_VALUE = 3
+_MAX_LEVELS = 256
+_WORDS_PER_VECTOR = 8
+
+
+@dataclass(frozen=True, eq=False)
+class Bins:
+    """Codes below `n_levels`, in no order; missing has its own. Unstored rows have code 0."""
+
+    codes: ByColumn
+    n_levels: IntArray
+
+    @cached_property
+    def planes(self) -> Array:
+        """For each level of each column of dense data, its rows as bits."""
+        n_levels, codes = self.n_levels, self.codes.entries.reshape(-1, self.codes.n_rows)
+        first = np.cumsum(n_levels) - n_levels
+        planes = np.empty((n_levels.sum(), pack_bits(codes[:1]).shape[1]), np.uint64)
+
+        def pack_strip(strip: slice) -> None:
+            for level in range(n_levels[strip].max()):
+                has_it = n_levels[strip] > level
+                planes[first[strip][has_it] + level] = pack_bits(codes[strip] == level)[has_it]
+
+        thread_map(pack_strip, spans(len(codes), 2**19 // self.codes.n_rows))
+        return planes
+
+
+def pack_bits(flags: Array) -> Array:
+    """Each row of flags as 64-bit words, padded with zeros to whole vector registers."""
+    packed = np.packbits(flags, axis=1)
+    n_words = -(-packed.shape[1] // (8 * _WORDS_PER_VECTOR)) * _WORDS_PER_VECTOR
+    words = np.zeros((len(flags), n_words), np.uint64)
+    words.view(np.uint8)[:, : packed.shape[1]] = packed
+    return words
+
+
+def bin_count(n_rows: float) -> int:
+    """So many quantile bins that a table of two columns and a target has five rows a cell."""
+    return int(np.clip(round((n_rows / 5) ** (1 / 3)), 3, MAX_BINS))
+
+
+def bin_columns(
+    values: Matrix, is_category: BoolArray, weights: FloatArray | None, n_effective: float
+) -> Bins:
+    """Code a dense or CSC matrix. A category keeps its 255 commonest levels and pools the rest."""
+    n_bins = bin_count(n_effective)
+    few = int(np.clip(n_effective // _ROWS_PER_VALUE, n_bins, _FEW_VALUES))
+    is_sparse = sparse.issparse(values)
+    n_rows, n_columns = values.shape
+    starts = values.indptr.astype(np.intp) if is_sparse else np.arange(n_columns + 1) * n_rows
+    codes, n_levels = np.empty(starts[-1], np.uint8), np.zeros(n_columns, np.intp)
+
+    def bin_strip(strip: slice) -> None:
+        block = by_column(values[:, strip], np.float64)
+        out, levels = codes[starts[strip.start] : starts[strip.stop]], n_levels[strip]
+        for column in np.flatnonzero(is_category[strip]):
+            own = slice(*block.starts[column : column + 2])
+            out[own], levels[column] = _code_category(block.entries[own].astype(np.intp), weights)
+        if weights is None and not is_sparse:  # The commonest coded data needs no sorting.
+            _code_close_integers(block.entries, block.starts, few, out, levels)
+        if levels.all():
+            return
+        if weights is None and not is_sparse:  # Sorting is five times faster than argsort.
+            ascending = np.sort(block.entries.reshape(-1, n_rows), axis=1).ravel()
+            ordered = ascending, np.ones(len(ascending)), block.starts.copy()
+        else:
+            ordered = sort_columns(block, weights)[:3]
+        _code_by_quantile(block.entries, block.starts, *ordered, n_bins, few, out, levels)
+
+    thread_map(bin_strip, strips_of(values))
+    rows = values.indices.astype(np.int32, copy=False) if is_sparse else np.empty(0, np.int32)
+    return Bins(ByColumn(frozen(codes), frozen(starts), frozen(rows), n_rows, is_sparse), n_levels)
+
+
+def _code_category(levels: IntArray, weights: FloatArray | None) -> tuple[Array, int]:
+    place = np.argsort(np.argsort(-np.bincount(levels, weights), kind="stable"))
+    return np.minimum(place, _MAX_LEVELS - 1)[levels], min(len(place), _MAX_LEVELS)
+
+
+@kernel
+def _code_close_integers(
+    entries: FloatArray, starts: IntArray, few: int, codes: Array, n_levels: IntArray
+) -> None:
+    """Code the uncoded columns whose values are whole steps apart and span fewer than `few`."""
+    for column in range(len(n_levels)):
+        values = entries[starts[column] : starts[column + 1]]
+        first, probe = values[0], values[len(values) // 2] - values[0]
+        if n_levels[column] or probe != np.floor(probe):
+            continue
+        out = codes[starts[column] : starts[column + 1]]
+        for row in range(len(values)):
+            step = values[row] - first
+            is_close = (abs(step) < _FEW_VALUES) & (step == np.floor(step))
+            out[row] = np.int32(step + _FEW_VALUES if is_close else 255.0)
+        low = high = out[0]
+        for row in range(len(out)):
+            low, high = min(low, out[row]), max(high, out[row])
+        if high - low < few and high < 255:
+            n_levels[column] = high - low + 1
+            for row in range(len(out)):
+                out[row] -= low
+
+
+@kernel
+def _code_by_quantile(
+    entries: FloatArray,
+    starts: IntArray,
+    ascending: FloatArray,
+    weights: FloatArray,
+    sorted_starts: IntArray,
+    n_bins: int,
+    few: int,
+    codes: Array,
+    n_levels: IntArray,
+) -> None:
+    """Code the uncoded columns; zero's bin swaps codes with the lowest, for sparse input."""
+    edges = np.empty(_FEW_VALUES)
+    for column in range(len(n_levels)):
+        if n_levels[column]:
+            continue
+        own = slice(sorted_starts[column], sorted_starts[column + 1])
+        n_edges = _find_edges(ascending[own], weights[own], n_bins, few, edges)
+        values = entries[starts[column] : starts[column + 1]]
+        out = codes[starts[column] : starts[column + 1]]
+        of_zero = 0
+        for row in range(len(out)):
+            out[row] = n_edges + 1 if np.isnan(values[row]) else 0
+        for edge in edges[:n_edges]:
+            of_zero += edge <= 0
+            for row in range(len(out)):
+                out[row] += values[row] >= edge
+        for row in range(len(out)):
+            out[row] = 0 if out[row] == of_zero else of_zero if out[row] == 0 else out[row]
+        n_levels[column] = n_edges + 1 + np.isnan(ascending[own.stop - 1])
+
+
+@kernel
+def _find_edges(
+    ascending: FloatArray, weights: FloatArray, n_bins: int, few: int, edges: FloatArray
+) -> int:
+    """Write the least value of each bin but the first. Equal values go where their middle falls."""
+    stop, n_distinct, total, last = 0, 0, 0.0, np.nan
+    while stop < len(ascending) and not np.isnan(ascending[stop]):
+        if weights[stop] > 0:
+            n_distinct += ascending[stop] != last
+            total, last = total + weights[stop], ascending[stop]
+        stop += 1
+    first, below, n_edges, open_bin = 0, 0.0, 0, -1
+    while first < stop:
+        end, weight = run_of_equals(ascending, weights, first, stop)
+        quantile = min(int((below + weight / 2) * n_bins / total), n_bins - 1)
+        if weight > 0 and (n_distinct <= few or quantile != open_bin):
+            if open_bin >= 0:
+                edges[n_edges] = ascending[first]
+                n_edges += 1
+            open_bin = quantile
+        first, below = end, below + weight
+    return n_edges

@@ -1,0 +1,94 @@
+"""Columns in sorted order, which ranks, bins and the leak test start from."""
+
+from itertools import pairwise
+from typing import NamedTuple
+
+import numpy as np
+from scipy import sparse
+
+from featsift.arrays import FloatArray, IntArray, Matrix
+from featsift.data.by_column import ByColumn, by_column, strips_of
+from featsift.parallel import kernel, thread_map
+
+
+class Ordered(NamedTuple):
+    """Column j is `values[starts[j]:starts[j + 1]]`, ascending, with NaN last.
+
+    `positions` points back into the entries. The rows that a sparse column does not store are one
+    entry, with position -1 and the weight of them all.
+    """
+
+    values: FloatArray
+    weights: FloatArray
+    starts: IntArray
+    positions: IntArray
+
+
+def sort_columns(block: ByColumn, weights: FloatArray | None) -> Ordered:
+    """Sort each column of a float64 block."""
+    n_columns = len(block.starts) - 1
+    if not block.is_sparse:
+        rows = np.argsort(block.entries.reshape(n_columns, -1), axis=1)
+        positions = (rows + block.starts[:-1, None]).ravel()
+        counts = np.ones(len(positions)) if weights is None else weights[rows.ravel()]
+        return Ordered(block.entries[positions], counts, block.starts.copy(), positions)
+
+    counts = np.ones(len(block.entries)) if weights is None else weights[block.rows]
+    total = block.n_rows if weights is None else weights.sum()
+    owners = np.repeat(np.arange(n_columns), np.diff(block.starts))
+    unstored = total - np.bincount(owners, counts, n_columns)
+    unstored[unstored < 1e-12 * total] = 0
+    heads, starts = block.starts[:-1], block.starts + np.arange(n_columns + 1)
+    values = np.insert(block.entries, heads, 0.0)
+    order = np.concatenate([a + values[a:b].argsort() for a, b in pairwise(starts.tolist())])
+    positions = np.insert(np.arange(len(counts)), heads, -1)
+    return Ordered(
+        values[order], np.insert(counts, heads, unstored)[order], starts, positions[order]
+    )
+
+
+def rank_columns(values: Matrix, weights: FloatArray | None) -> Matrix:
+    """Mid-ranks, gaps staying NaN. Sparse columns are shifted so that zero stays zero."""
+    is_sparse = sparse.issparse(values)
+    # Whole and half ranks are exact in float32 up to 2^23.
+    dtype = np.float32 if weights is None and values.shape[0] < 2**23 else np.float64
+    starts = values.indptr if is_sparse else np.arange(values.shape[1] + 1) * values.shape[0]
+    ranks = np.empty(starts[-1], dtype)
+
+    def rank_strip(strip: slice) -> None:
+        ordered = sort_columns(by_column(values[:, strip], np.float64), weights)
+        sorted_ranks = _mid_ranks(ordered.values, ordered.weights, ordered.starts)
+        is_stored = ordered.positions >= 0
+        if is_sparse:
+            sorted_ranks -= np.repeat(sorted_ranks[~is_stored], np.diff(ordered.starts))
+        ranks[starts[strip.start] :][ordered.positions[is_stored]] = sorted_ranks[is_stored]
+
+    thread_map(rank_strip, strips_of(values))
+    if is_sparse:
+        return sparse.csc_array((ranks, values.indices, values.indptr), shape=values.shape)
+    return ranks.reshape(values.shape, order="F")
+
+
+@kernel
+def run_of_equals(
+    values: FloatArray, weights: FloatArray, first: int, stop: int
+) -> tuple[int, float]:
+    """The end and the weight of the run that begins at `first`; the NaNs are one run."""
+    end, weight = first, 0.0
+    while end < stop and not values[end] != values[first] == values[first]:
+        weight += weights[end]
+        end += 1
+    return end, weight
+
+
+@kernel
+def _mid_ranks(values: FloatArray, weights: FloatArray, starts: IntArray) -> FloatArray:
+    ranks = np.empty(len(values))
+    for column in range(len(starts) - 1):
+        first, below = starts[column], 0.0
+        while first < starts[column + 1]:
+            end, weight = run_of_equals(values, weights, first, starts[column + 1])
+            for entry in range(first, end):
+                ranks[entry] = np.nan if np.isnan(values[first]) else below + weight / 2
+            first, below = end, below + weight
+    return ranks

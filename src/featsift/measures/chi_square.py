@@ -1,0 +1,54 @@
+"""Relevance by the chi-square test."""
+
+import numpy as np
+from scipy.special import chdtrc
+
+from featsift.arrays import FloatArray, IntArray
+from featsift.data.dataset import Dataset
+from featsift.data.encoding import Kind
+from featsift.measures.chance import equivalent_chi2
+from featsift.measures.outcomes import Outcomes
+from featsift.measures.scores import Relevance, any_of
+from featsift.measures.tables import EMPTY, Tables
+from featsift.measures.variance import explained_by_numbers
+from featsift.parallel import spans
+
+_CHUNK_CELLS = 2**22
+
+
+def chi_square(data: Dataset) -> Relevance:
+    """Counts are tested by their sums per class, as in scikit-learn; other columns by their bins.
+
+    Categories, dates and columns with a negative value cannot be counts.
+    """
+    outcomes, moments, n = Outcomes.of(data), data.moments, data.n_effective
+    is_count = data.kinds == Kind.NUMBER
+    if data.is_sparse:
+        negatives = np.flatnonzero(data.values.data < 0)
+        is_count[np.searchsorted(data.values.indptr, negatives, side="right") - 1] = False
+    else:
+        is_count &= ~(np.fmin.reduce(data.values, axis=0) < 0)
+
+    def mean_and_max(statistics: FloatArray) -> FloatArray:
+        return np.column_stack([statistics.mean(axis=1), statistics.max(axis=1)])
+
+    def of_tables(tables: FloatArray, starts: IntArray) -> FloatArray:
+        weight = tables[:, -1] if outcomes.are_labels else tables.sum(axis=1)
+        terms = tables[:, : len(outcomes.totals)] ** 2 / np.maximum(weight, EMPTY)[:, None]
+        variances = np.maximum(np.add.reduceat(terms, starts) - outcomes.totals**2, 0)
+        freedom = (np.add.reduceat(weight > EMPTY, starts)[:, None] - 1) * outcomes.freedom
+        statistics = equivalent_chi2(n * outcomes.per_test(variances), freedom, outcomes.freedom)
+        return mean_and_max(statistics)
+
+    results = np.zeros((data.n_columns, 2))
+    counts = np.flatnonzero(is_count & (moments.mean > 0))
+    for chunk in spans(len(counts), _CHUNK_CELLS // len(outcomes.totals)):
+        columns = counts[chunk]
+        dispersion = moments.std[columns] ** 2 / moments.mean[columns]
+        shares = explained_by_numbers(data, outcomes, columns)
+        results[columns] = mean_and_max(n * dispersion[:, None] * shares)
+    if not is_count.all():
+        results[~is_count] = Tables(data, outcomes).reduce(of_tables, np.flatnonzero(~is_count))
+    return Relevance(
+        results[:, 0], lambda: any_of(chdtrc(outcomes.freedom, results[:, 1]), outcomes.n_tests)
+    )

@@ -1,0 +1,182 @@
+"""The correlation of listed pairs of columns, read in place: no matrix of all pairs is formed."""
+
+import numpy as np
+
+from featsift.arrays import FloatArray, IntArray
+from featsift.data.by_column import ByColumn
+from featsift.data.dataset import Dataset
+from featsift.measures.chance import equivalent_share
+from featsift.parallel import kernel, spans, thread_map
+
+#: Products per task of a thread, and rows per block, so that a block's columns stay in the cache.
+_TASK_SIZE = 2**21
+_BLOCK_ROWS = 2048
+
+
+class PairCorrelation:
+    """|r| of two numbers; with a category, the |r| that is as unlikely as their association."""
+
+    def __init__(self, data: Dataset) -> None:
+        self.data, moments = data, data.moments
+        self.scale = moments.scale
+        #: Sparse columns are shifted only where they are mostly stored, so that zero stays zero.
+        self.centre = moments.shift if data.is_sparse else moments.mean
+        self.gap = np.nan_to_num(moments.fill - self.centre)
+        self.n_levels = np.zeros(data.n_columns, np.intp)
+        self.n_levels[list(data.levels)] = [len(levels) for levels in data.levels.values()]
+
+    def __call__(self, left: IntArray, right: IntArray) -> FloatArray:
+        height = len(self.data.by_column.entries) // self.data.n_columns + 1
+        tasks = spans(len(left), max(32, _TASK_SIZE // height))
+        return np.concatenate(thread_map(lambda task: self._of(left[task], right[task]), tasks))
+
+    def as_correlation(self, values: FloatArray, left: IntArray, right: IntArray) -> FloatArray:
+        return values
+
+    def _of(self, left: IntArray, right: IntArray) -> FloatArray:
+        if not self.data.levels:
+            return self._of_numbers(left, right)
+        has_levels = self.data.is_category[left] | self.data.is_category[right]
+        result = np.empty(len(left))
+        result[~has_levels] = self._of_numbers(left[~has_levels], right[~has_levels])
+        if has_levels.any():
+            result[has_levels] = self._of_categories(left[has_levels], right[has_levels])
+        return result
+
+    def _of_numbers(self, left: IntArray, right: IntArray) -> FloatArray:
+        data = self.data
+        arguments = data.by_column, data.share, self.centre, self.gap, left, right
+        if data.is_sparse:
+            mean = data.moments.mean
+            covariance = _sparse_products(*arguments) - mean[left] * (mean - self.centre)[right]
+        else:
+            covariance = _dense_products(*arguments, data.weights is not None)
+        return np.minimum(np.abs(covariance * self.scale[left] * self.scale[right]), 1.0)
+
+    def _of_categories(self, left: IntArray, right: IntArray) -> FloatArray:
+        data, swap = self.data, self.n_levels[left] == 0
+        left, right = np.where(swap, right, left), np.where(swap, left, right)
+        traces, free_left, free_right = _traces(
+            data.by_column, data.share, self.centre, self.gap, left, right, self.n_levels
+        ).T
+        traces = np.where(self.n_levels[right], traces, traces * self.scale[right] ** 2)
+        rank, total = np.maximum(np.minimum(free_left, free_right), 1), data.n_effective - 1
+        freedom = np.maximum(free_left * free_right, 1)
+        return np.sqrt(equivalent_share(traces / rank, freedom, rank * total, 1, total))
+
+
+@kernel(inline="always")
+def _centred(value: float, centre: float, gap: float) -> float:
+    difference = value - centre
+    return difference if difference == difference else gap
+
+
+@kernel(fastmath={"reassoc", "contract"})
+def _dense_products(
+    store: ByColumn,
+    share: FloatArray,
+    centre: FloatArray,
+    gap: FloatArray,
+    left: IntArray,
+    right: IntArray,
+    is_weighted: bool,
+) -> FloatArray:
+    sums = np.zeros(len(left))
+    for first in range(0, store.n_rows, _BLOCK_ROWS):
+        weights = share[first : first + _BLOCK_ROWS]
+        for pair in range(len(left)):
+            a, b, total = left[pair], right[pair], 0.0
+            x, y = (
+                store.entries[store.starts[a] + first :],
+                store.entries[store.starts[b] + first :],
+            )
+            for row in range(len(weights)):
+                term = _centred(x[row], centre[a], gap[a]) * _centred(y[row], centre[b], gap[b])
+                total += term * weights[row] if is_weighted else term
+            sums[pair] += total if is_weighted else total * share[0]
+    return sums
+
+
+@kernel
+def _sparse_products(
+    store: ByColumn,
+    share: FloatArray,
+    centre: FloatArray,
+    gap: FloatArray,
+    left: IntArray,
+    right: IntArray,
+) -> FloatArray:
+    """The mean of left * (right - its centre). The right column is spread over the rows."""
+    sums, spread, in_place = np.zeros(len(left)), np.zeros(store.n_rows), -1
+    for pair in range(len(left)):
+        a, b = left[pair], right[pair]
+        if b != in_place:
+            if centre[b] != 0 or (in_place >= 0 and centre[in_place] != 0):
+                for row in range(store.n_rows):
+                    spread[row] = -centre[b]
+            elif in_place >= 0:
+                for entry in range(store.starts[in_place], store.starts[in_place + 1]):
+                    spread[store.rows[entry]] = 0.0
+            for entry in range(store.starts[b], store.starts[b + 1]):
+                spread[store.rows[entry]] = _centred(store.entries[entry], centre[b], gap[b])
+            in_place = b
+        total = 0.0
+        for entry in range(store.starts[a], store.starts[a + 1]):
+            row = store.rows[entry]
+            total += (
+                _centred(store.entries[entry], 0.0, gap[a] + centre[a]) * spread[row] * share[row]
+            )
+        sums[pair] = total
+    return sums
+
+
+@kernel
+def _traces(
+    store: ByColumn,
+    share: FloatArray,
+    centre: FloatArray,
+    gap: FloatArray,
+    left: IntArray,
+    right: IntArray,
+    n_levels: IntArray,
+) -> FloatArray:
+    """What the levels on the left explain of the right, and the degrees of freedom of both.
+
+    That is the variance between levels for a number, and chi-square over n for a category. The
+    table of two categories is walked a level at a time, so that many levels cost no memory.
+    """
+    results, next_row = np.zeros((len(left), 3)), np.empty(store.n_rows, np.intp)
+    for pair in range(len(left)):
+        a, b = left[pair], right[pair]
+        x, y = store.entries[store.starts[a] :], store.entries[store.starts[b] :]
+        weight, sums = np.zeros(n_levels[a]), np.zeros(n_levels[a])
+        weight_b, tally, head = (
+            np.zeros(n_levels[b]),
+            np.zeros(n_levels[b]),
+            np.full(n_levels[a], -1),
+        )
+        for row in range(store.n_rows):
+            level = int(x[row])
+            weight[level] += share[row]
+            if n_levels[b] == 0:
+                sums[level] += share[row] * _centred(y[row], centre[b], gap[b])
+            elif share[row] > 0:
+                weight_b[int(y[row])] += share[row]
+                next_row[row], head[level] = head[level], row
+        trace, n_used = (-1.0 if n_levels[b] else 0.0), 0
+        for level in range(n_levels[a]):
+            squares, row = sums[level] ** 2, head[level]
+            while row >= 0:
+                other = int(y[row])  # Its tally t grows by s, so t^2 grows by s (2 t + s).
+                squares += share[row] * (2 * tally[other] + share[row]) / weight_b[other]
+                tally[other] += share[row]
+                row = next_row[row]
+            for other in range(n_levels[b]):
+                tally[other] = 0.0
+            if weight[level] > 0:
+                trace, n_used = trace + squares / weight[level], n_used + 1
+        n_used_b = 0 if n_levels[b] else 2
+        for other in range(n_levels[b]):
+            n_used_b += weight_b[other] > 0
+        results[pair, 0], results[pair, 1], results[pair, 2] = trace, n_used - 1, n_used_b - 1
+    return results

@@ -1,0 +1,153 @@
+"""Contingency tables of binned columns against outcomes. They add up over blocks of rows."""
+
+from collections.abc import Callable
+from functools import cached_property
+
+import numpy as np
+from scipy import sparse
+
+from featsift.arrays import Array, FloatArray, IntArray
+from featsift.data.bins import pack_bits
+from featsift.data.by_column import ByColumn
+from featsift.data.dataset import Dataset
+from featsift.measures.outcomes import Outcomes
+from featsift.models.neighbors import popcount
+from featsift.parallel import kernel, spans, thread_map
+
+#: Less weight than this in a cell is the rounding error of a difference.
+EMPTY = 1e-13
+
+_CHUNK_CELLS = 2**15
+_CHUNK_ROWS = 2**23
+#: Bit planes cost a bit per level, so they are made only while that stays under two bytes a value.
+_MAX_MEAN_PLANES = 16
+
+
+class Tables:
+    """Counts, as shares of all weight, the rows in each cell of a column or a pair of columns."""
+
+    def __init__(self, data: Dataset, outcomes: Outcomes) -> None:
+        self.bins = data.binned
+        self.first_plane = np.cumsum(self.bins.n_levels) - self.bins.n_levels
+        shares = outcomes.shares
+        if outcomes.are_labels:  # Labels do not add up to the weight of a cell.
+            shares = sparse.hstack([shares, Outcomes.single(data).shares], format="csr")
+        self.shares, self.totals = shares, shares.sum(axis=0)
+        self.entries = shares.indptr.astype(np.intp), shares.indices.astype(np.intp), shares.data
+        self.has_one_each = bool((np.diff(shares.indptr) == 1).all())
+        self.can_use_bits = (
+            data.weights is None
+            and not data.is_sparse
+            and self.bins.n_levels.mean() <= _MAX_MEAN_PLANES
+        )
+
+    def reduce(
+        self,
+        summarise: Callable[[FloatArray, IntArray], FloatArray],
+        left: IntArray,
+        right: IntArray | None = None,
+    ) -> FloatArray:
+        """Concatenate `summarise(tables, starts)` over chunks of the columns or pairs.
+
+        `tables` has a row per cell and a column per outcome, and for labels a last one with the
+        cell's whole weight. Each table begins at its entry of `starts`.
+        """
+        codes, n_levels, width = self.bins.codes, self.bins.n_levels, len(self.totals)
+        sizes = n_levels[left] * (1 if right is None else n_levels[right])
+        # A word holds 64 rows, but each cell takes a pass of its own over the words.
+        bit_cost = sizes.mean() * width * (codes.n_rows / 64 + 32)
+        use_bits = self.can_use_bits and right is not None and bit_cost < 4 * codes.n_rows
+        planes = (self.bins.planes, self.first_plane, self._outcome_planes) if use_bits else ()
+        others = np.full(len(left), -1) if right is None else right
+
+        def of_chunk(chunk: slice) -> FloatArray:
+            starts = np.cumsum(sizes[chunk]) - sizes[chunk]
+            tables = np.zeros((sizes[chunk].sum(), width))
+            pairs = left[chunk], others[chunk], n_levels, starts
+            if use_bits:
+                _count_bits(*planes, *pairs, 1 / codes.n_rows, tables)
+            else:
+                _count(codes, *self.entries, self.totals, self.has_one_each, *pairs, tables)
+            return summarise(tables, starts)
+
+        height = len(codes.entries) // len(n_levels) + 1
+        length = min(_CHUNK_CELLS // int(sizes.mean() * width), _CHUNK_ROWS // height)
+        return np.concatenate(thread_map(of_chunk, spans(len(left), length)))
+
+    @cached_property
+    def _outcome_planes(self) -> Array:
+        return pack_bits(self.shares.T.astype(bool).toarray())
+
+
+@kernel
+def _count_bits(
+    planes: Array,
+    first_plane: IntArray,
+    outcomes: Array,
+    left: IntArray,
+    right: IntArray,
+    n_levels: IntArray,
+    starts: IntArray,
+    row_share: float,
+    tables: FloatArray,
+) -> None:
+    for pair in range(len(left)):
+        cell = starts[pair]
+        for b in range(first_plane[right[pair]], first_plane[right[pair]] + n_levels[right[pair]]):
+            for a in range(first_plane[left[pair]], first_plane[left[pair]] + n_levels[left[pair]]):
+                for outcome in range(len(outcomes)):
+                    count = np.uint64(0)
+                    for word in range(planes.shape[1]):
+                        count += popcount(
+                            planes[a, word] & planes[b, word] & outcomes[outcome, word]
+                        )
+                    tables[cell, outcome] = count * row_share
+                cell += 1
+
+
+@kernel
+def _count(
+    codes: ByColumn,
+    row_starts: IntArray,
+    outcomes: IntArray,
+    shares: FloatArray,
+    totals: FloatArray,
+    has_one_each: bool,
+    left: IntArray,
+    right: IntArray,
+    n_levels: IntArray,
+    starts: IntArray,
+    tables: FloatArray,
+) -> None:
+    """Cell 0 is what the others leave, so unstored rows are never visited. `right` may be -1."""
+    cell_of = np.zeros(codes.n_rows, np.uint16)
+    for pair in range(len(left)):
+        table = tables[starts[pair] : starts[pair + 1] if pair + 1 < len(left) else len(tables)]
+        columns = (left[pair], right[pair])
+        n_sides = 1 + (right[pair] >= 0)
+        for side in range(n_sides):
+            first, stop = codes.starts[columns[side]], codes.starts[columns[side] + 1]
+            entries, step = codes.entries[first:stop], n_levels[left[pair]] if side else 1
+            if codes.is_sparse:
+                for entry in range(len(entries)):
+                    cell_of[codes.rows[first + entry]] += step * entries[entry]
+            else:
+                for row in range(len(entries)):
+                    cell_of[row] = side * cell_of[row] + step * entries[row]
+
+        if not codes.is_sparse and has_one_each:
+            for row in range(codes.n_rows):  # One class a row: no branch to mispredict.
+                table[cell_of[row], np.uintp(outcomes[row])] += shares[row]
+            continue
+        for side in range(n_sides if codes.is_sparse else 1):
+            first = codes.starts[columns[side]]
+            for entry in range(first, codes.starts[columns[side] + 1]):
+                row = codes.rows[entry] if codes.is_sparse else entry - first
+                cell = cell_of[row]
+                if cell:
+                    cell_of[row] = 0
+                    for held in range(row_starts[row], row_starts[row + 1]):
+                        table[cell, outcomes[held]] += shares[held]
+        for cell in range(len(table)):
+            for outcome in range(len(totals)):
+                table[0, outcome] += -table[cell, outcome] if cell else totals[outcome]

@@ -1,0 +1,137 @@
+"""Embedded selection: keep what fitted models rely on most."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+
+from featsift.arrays import ALL, FloatArray
+from featsift.data.dataset import Dataset
+from featsift.measures.importance import (
+    AGGREGATIONS,
+    IMPORTANCES,
+    aggregate,
+    importance_kind,
+    model_importance,
+)
+from featsift.measures.scores import settled
+from featsift.models.learner import Learner
+from featsift.models.scoring import Scoring
+from featsift.models.splits import Fold, make_folds
+from featsift.parameters import check_choice
+from featsift.progress import progress_bar
+from featsift.selectors.base import Selection, SizedSelector
+from featsift.selectors.candidates import Candidates
+from featsift.selectors.filters.size import filter_size
+
+#: The default model grows trees for each class or label, so beyond this many it is made smaller.
+_MANY_OUTPUTS = 20
+
+
+@dataclass(kw_only=True, eq=False, repr=False)
+class UsesImportance(SizedSelector):
+    """A selector that asks one or several models for the importance of the columns."""
+
+    estimator: Any = field(default=None, kw_only=False)
+    importance: str = "auto"
+    model_aggregation: str = "mean"
+    cv: Any = 3
+    scoring: Any = None
+
+    def _check_parameters(self) -> None:
+        super()._check_parameters()
+        check_choice("importance", self.importance, IMPORTANCES)
+        check_choice("model_aggregation", self.model_aggregation, AGGREGATIONS)
+        if not self._estimators():
+            raise ValueError("estimator is an empty list: give a model, several, or None.")
+
+    def _estimators(self) -> list[Any]:
+        is_list = isinstance(self.estimator, list | tuple)
+        return list(self.estimator) if is_list else [self.estimator]
+
+    def _task_for(self, y: Any) -> str:
+        if isinstance(self.estimator, list | tuple):
+            first = next((model for model in self.estimator if model is not None), None)
+            return ImportanceSelector(first, task=self.task)._task_for(y)
+        return super()._task_for(y)
+
+    def _importances(self, data: Dataset, candidates: Candidates, seed: int) -> FloatArray:
+        """One value per column of the table; a group's importance is the sum over its columns."""
+        columns, estimators = candidates.columns, self._estimators()
+        folds: list[Fold] = []
+        results = []
+        with progress_bar("Importance", len(estimators), self.verbose) as advance:
+            for estimator in estimators:
+                learner = Learner(estimator, data, seed, data.target.n_outputs > _MANY_OUTPUTS)
+                kind = self.importance
+                if kind == "auto" and data.groups is not None:
+                    # On its training rows a model also credits columns that identify a group.
+                    kind = "permutation"
+                if kind != "permutation":
+                    model = learner.fit(ALL, columns)
+                    kind = importance_kind(model, len(columns), kind)
+                if kind == "permutation":
+                    folds = folds or make_folds(self.cv, data, seed)
+                    results.append(self._held_out(learner, candidates, folds))
+                else:
+                    results.append(model_importance(model, learner, ALL, columns, kind))
+                advance(len(results))
+        importances = np.zeros(data.n_columns)
+        is_single = len(results) == 1
+        importances[columns] = (
+            results[0] if is_single else aggregate(results, self.model_aggregation)
+        )
+        return settled(importances)
+
+    def _held_out(self, learner: Learner, candidates: Candidates, folds: list[Fold]) -> FloatArray:
+        columns, scoring = candidates.columns, Scoring.resolve(self.scoring, learner, folds)
+        options: dict[str, Any] = {"scoring": scoring, "units": candidates.unit_of[columns]}
+        losses = [
+            model_importance(
+                learner.fit(train, columns), learner, test, columns, "permutation", **options
+            )
+            for train, test in scoring.usable(folds)
+        ]
+        return np.mean(losses, axis=0)
+
+
+@dataclass(kw_only=True, eq=False, repr=False)
+class ImportanceSelector(UsesImportance):
+    """Keep the columns that one or several fitted models rely on most.
+
+    Parameters
+    ----------
+    estimator : estimator, list of estimators or None, default=None
+        None is LightGBM.
+    importance : {"auto", "gain", "split", "coefficient", "shap", "permutation"}, default="auto"
+        "auto" is gain for trees and the standardised coefficient for linear models. It is
+        permutation for any other model, and for every model when `fit` gets `groups`.
+    model_aggregation : {"mean", "median", "max", "rank"}, default="mean"
+        How several models' importances, each scaled to sum to 1, become one.
+    cv : int, splitter or iterable of splits, default=3
+        The folds on whose held-out rows permutation is measured.
+    scoring : str, callable or None, default=None
+        The score whose loss permutation measures.
+    n_features_to_select : int, float or "auto", default="auto"
+        "auto" is the square root of the number of rows, but at most half the columns.
+    keep, feature_groups, task, random_state, n_jobs, verbose
+        As in every selector.
+
+    Examples
+    --------
+    >>> from sklearn.datasets import make_friedman1
+    >>> from featsift import ImportanceSelector
+    >>> X, y = make_friedman1(500, 10, random_state=0)
+    >>> ImportanceSelector(importance="shap").fit(X, y).get_support(indices=True).tolist()
+    [0, 1, 2, 3, 4]
+    """
+
+    def _select(self, data: Dataset, candidates: Candidates, seed: int) -> Selection:
+        importances = self._importances(data, candidates, seed)
+        of_unit, size = candidates.pool(importances, np.add), filter_size(data, candidates)
+        order = candidates.best_first(of_unit)
+        reasons = np.where(
+            of_unit > 0, "less important than the kept columns", "adds nothing to the model"
+        )
+        reasons[order[:size]] = "among the most important"
+        return Selection(order, size, importances, reasons)
