@@ -1,5 +1,7 @@
 """What every reader returns: named columns, dense or sparse, and the file's own target."""
 
+import re
+import unicodedata
 from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
@@ -68,6 +70,7 @@ def find_columns(
     known = set(names)
     found = []
     for entry in map(str, wanted):
+        entry = entry if entry in known else tidy_name(entry)
         matches = [entry] if entry in known else []
         if patterns and not matches:
             matches = [name for name in names if fnmatchcase(name, entry)]
@@ -76,6 +79,11 @@ def find_columns(
             raise ValueError(f"{parameter} names {entry!r}, which is no column.{hint}")
         found += matches
     return list(dict.fromkeys(found))
+
+
+def tidy_name(name: str) -> str:
+    """A header cell as people would type it: on one line, with composed accents."""
+    return unicodedata.normalize("NFC", re.sub(r"\s*[\r\n]\s*|\xa0", " ", name)).strip()
 
 
 def preview(names: Sequence[str]) -> str:

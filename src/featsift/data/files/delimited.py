@@ -1,21 +1,82 @@
-"""CSV files."""
+"""CSV and TSV files, as people and spreadsheets save them."""
+
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from itertools import islice
 
 import polars as pl
 
+from featsift.data.files import bulk, limits
+from featsift.data.files.cells import Cells
 from featsift.data.files.contents import Contents
+from featsift.data.files.dialect import Dialect
+from featsift.data.files.layout import HEAD_ROWS, Layout, Row, filled, find_layout
 from featsift.data.files.options import Options
-from featsift.data.files.source import Source, reading_as
+from featsift.data.files.source import Source, decode
+from featsift.data.files.totals import typed_without_totals
+
+_HEAD_BYTES = 1 << 20
+_HEAD_LINES = 30
 
 
 def read_delimited(source: Source, options: Options, verbatim: bool = False) -> Contents:
-    """A table with its names in the first line."""
-    with reading_as("CSV"):
-        frame = pl.read_csv(
-            source.content,
-            separator=options.separator or ",",
-            infer_schema=not verbatim,
-            infer_schema_length=None,
-            null_values=None if verbatim else ["NA", "?"],
-            glob=False,
-        )
+    """The first rows settle the dialect and the header; the body is then read in bulk."""
+    if options.encoding or b"\0" in source.head(4):  # polars reads UTF-8 only.
+        source = Source(source.path, decode(source.head(), options.encoding).encode())
+    text, size = _head_text(source, options)
+    dialect = Dialect.of(text, options)
+
+    def rows(text: str | None = None) -> Iterator[Row]:
+        text = decode(source.head(), None) if text is None else text
+        return filled(dialect.rows(text), options)
+
+    head: list[Row] = []
+    n_rows = HEAD_ROWS + (options.header_row or 0)
+    with suppress(*([ValueError] if size < source.size else [])):  # It may end inside a quote.
+        head.extend(islice(rows(text), n_rows))
+    if len(head) < 2:
+        head = list(islice(rows(), n_rows))
+    layout = _layout(head, dialect, options)
+    limits.check_cells(source.size * _count_lines(text) // size, len(layout.header))
+
+    frame = None
+    head = list(layout.body(head))
+    is_regular = (
+        not re.search(r"\r(?!\n)", text) and max(options.skip_rows, default=0) < layout.start
+    )
+    if is_regular and all(len(cells) == len(layout.header) for _, cells in head):
+        is_plain = not (verbatim or options.missing or options.text or options.decimal == ",")
+        frame = bulk.read_body(source, dialect, layout, head, is_plain)
+    frame = layout.name(layout.collect(rows()) if frame is None else frame)
+    if verbatim:
+        return Contents(frame.columns, frame.select(pl.all().replace("", None)))
+
+    def place(row: int) -> tuple[str, int]:
+        return "Line", next(islice(layout.body(rows()), row, None))[0]
+
+    frame = typed_without_totals(Cells(frame, place, dialect.separator == ","), options)
     return Contents(frame.columns, frame)
+
+
+def _head_text(source: Source, options: Options) -> tuple[str, int]:
+    """Whole lines from the start, enough to find the header in, and their size in bytes."""
+    with source.open() as file:
+        lines = file.readlines(_HEAD_BYTES)
+        lines += islice(file, max(0, _HEAD_LINES + (options.header_row or 0) - len(lines)))
+    data = b"".join(lines)
+    return decode(data, None), len(data)
+
+
+def _count_lines(text: str) -> int:
+    return text.count("\n") or text.count("\r")
+
+
+def _layout(head: list[Row], dialect: Dialect, options: Options) -> Layout:
+    """R's write.table leaves the field above its row labels out of the header."""
+    if dialect.separator != "," and len(head) > 2 and options.header_row != 0:
+        (line, names), *body = head
+        is_one_short = all(len(cells) == len(names) + 1 and cells[-1] for _, cells in body)
+        if is_one_short and len(names) > 1 and len({cells[0] for _, cells in body}) == len(body):
+            head = [(line, ["", *names]), *body]
+    return find_layout(head, options, "Line")

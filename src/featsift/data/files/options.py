@@ -38,7 +38,7 @@ class Options:
 
     def __post_init__(self) -> None:
         check_choice("decimal", self.decimal, (None, ".", ","))
-        check_choice("date_order", self.date_order, (None, "dmy", "mdy"))
+        check_choice("date_order", self.date_order, (None, "dmy", "mdy", "ymd"))
         if self.header_row is not None:
             check_number("header_row", self.header_row, 0, whole=True)
         for row in self.skip_rows:

@@ -43,8 +43,8 @@ def read_table(path: FilePath, target: Names = None, **options: Any) -> tuple[An
     decimal : {".", ","}, optional
         The decimal mark.
     encoding : str, optional
-        The text encoding, such as "cp1252".
-    date_order : {"dmy", "mdy"}, optional
+        The encoding of a file that is not Unicode, such as "cp1252".
+    date_order : {"dmy", "mdy", "ymd"}, optional
         How to read a date like 01/02/2024.
     header_row : int, optional
         The line or sheet row that holds the names, counted from 1; 0 if there is none.

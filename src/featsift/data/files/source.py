@@ -3,6 +3,7 @@
 import bz2
 import gzip
 import io
+import json
 import lzma
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -69,11 +70,19 @@ class Source:
 
 
 def decode(data: bytes, encoding: str | None) -> str:
-    """The text of a file."""
+    """The text of a file: Unicode, unless the caller names an encoding.
+
+    Code pages are not guessed, since a table has too few words to tell them apart.
+    """
     try:
-        return data.decode(encoding or "utf-8").removeprefix("\ufeff")
-    except UnicodeError as error:
-        raise ValueError(f"It is not {encoding or 'UTF-8'} text: set encoding=.") from error
+        return data.decode(encoding or json.detect_encoding(data)).removeprefix("\ufeff")
+    except UnicodeDecodeError as error:
+        line = error.object.count(b"\n", 0, error.start) + 1
+        raise ValueError(
+            f"Line {line} has the byte {error.object[error.start]:#x}, which is not "
+            f"{encoding or 'Unicode'} text. Say how the file was saved with encoding=: 'cp1252' "
+            "for Windows in Western Europe and the Americas, else such as 'cp1250' or 'gbk'."
+        ) from None
 
 
 @contextmanager

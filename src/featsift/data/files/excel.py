@@ -1,0 +1,97 @@
+"""Workbooks. Their cells take the same way as a CSV file's, being as untidy."""
+
+import re
+import zipfile
+from collections.abc import Iterator
+from datetime import timedelta
+from itertools import islice
+from typing import Any
+
+from python_calamine import CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
+
+from featsift.data.files import limits
+from featsift.data.files.cells import Cells
+from featsift.data.files.contents import Contents, preview
+from featsift.data.files.layout import HEAD_ROWS, Row, filled, find_layout
+from featsift.data.files.options import Options
+from featsift.data.files.source import Source, reading_as
+from featsift.data.files.totals import typed_without_totals
+from featsift.parameters import suggest
+
+_FILLED_CELL = re.compile(rb'<(?:\w+:)?c r="([A-Z]+)([0-9]+)"[^>/]*>')
+_BYTES_PER_CELL = 64  # A value in calamine and another in Python.
+
+
+def read_excel(source: Source, options: Options) -> Contents:
+    """The one visible sheet that holds something, or the one that the caller names."""
+    _check_size(source)
+    with reading_as("a workbook"), source.open() as file:
+        workbook = CalamineWorkbook.from_filelike(file, load_merged_cells=False)
+    with workbook:
+        values = _sheet_values(workbook, options.sheet)
+
+    def rows() -> Iterator[Row]:
+        return filled(enumerate((list(map(_text, row)) for row in values), 1), options)
+
+    def place(row: int) -> tuple[str, int]:
+        return "Row", next(islice(layout.body(rows()), row, None))[0]
+
+    head = list(islice(rows(), HEAD_ROWS + (options.header_row or 0)))
+    layout = find_layout(head, options, "Row")
+    frame = typed_without_totals(Cells(layout.name(layout.collect(rows())), place, True), options)
+    return Contents(frame.columns, frame)
+
+
+def _sheet_values(workbook: CalamineWorkbook, wanted: str | None) -> list[list[Any]]:
+    sheets = [sheet for sheet in workbook.sheets_metadata if sheet.typ == SheetTypeEnum.WorkSheet]
+    names = [sheet.name for sheet in sheets]
+    if wanted is None:
+        names = [sheet.name for sheet in sheets if sheet.visible == SheetVisibleEnum.Visible]
+    elif (wanted := str(wanted)) in names:
+        names = [wanted]
+    else:
+        hint = suggest(wanted, names) or f" It has {preview(names)}."
+        raise ValueError(f"It has no sheet named {wanted!r}.{hint}")
+    with reading_as("a workbook"):
+        used = [sheet for sheet in map(workbook.get_sheet_by_name, names) if sheet.height]
+    if len(used) > 1:
+        listing = preview([sheet.name for sheet in used])
+        raise ValueError(f"It has {len(used)} sheets ({listing}): say which with sheet=.")
+    with reading_as("a workbook"):
+        return used[0].to_python(skip_empty_area=False) if used else []
+
+
+def _text(value: Any) -> str:
+    """A cell as text that reads back exactly, and in one way only."""
+    if isinstance(value, timedelta):
+        value = value.total_seconds()
+    if not isinstance(value, float):
+        return str(value)
+    if value.is_integer() and abs(value) < 2**53:
+        return str(int(value))
+    text = repr(value)
+    return text + "0" if text[-4:-3] == "." and "e" not in text else text  # 1.234 is ambiguous.
+
+
+def _check_size(source: Source) -> None:
+    """calamine fills the rectangle around a sheet's cells, and aborts if that does not fit."""
+    if source.head(2) != b"PK":
+        return
+    with reading_as("a workbook"), source.open() as file, zipfile.ZipFile(file) as archive:
+        members = archive.infolist()
+    limits.check_bytes(sum(member.file_size for member in members))
+    for member in members:
+        if re.fullmatch(r"xl/worksheets/[^/]+\.xml", member.filename):
+            with reading_as("a workbook"), source.open() as file, zipfile.ZipFile(file) as archive:
+                xml = archive.read(member)
+            n_rows, columns = 0, set()
+            for cell in _FILLED_CELL.finditer(xml):
+                columns.add(cell[1])
+                n_rows = int(cell[2])
+            limits.check_cells(
+                n_rows, max(map(_column_number, columns), default=0), _BYTES_PER_CELL
+            )
+
+
+def _column_number(letters: bytes) -> int:
+    return sum(26**place * (letter - ord("A") + 1) for place, letter in enumerate(letters[::-1]))
