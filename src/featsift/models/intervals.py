@@ -1,0 +1,32 @@
+"""Comparing scores that were measured on the same folds."""
+
+import numpy as np
+
+from featsift.arrays import BoolArray, FloatArray
+
+_ROUNDING = 1e-12
+
+
+def standard_error(fold_values: FloatArray) -> FloatArray:
+    """The standard error of the mean along the last axis; 0 for a single fold."""
+    n_folds = fold_values.shape[-1]
+    return fold_values.std(axis=-1) / np.sqrt(max(1, n_folds - 1))
+
+
+def paired_difference(scores: FloatArray, reference: FloatArray) -> tuple[FloatArray, FloatArray]:
+    """The mean of `scores - reference` over the folds (last axis), and its standard error.
+
+    Pairing cancels how hard each fold is, so this error is far below that of either score.
+    """
+    differences = scores - reference
+    return differences.mean(axis=-1), standard_error(differences)
+
+
+def within_one_error(fold_scores: FloatArray) -> BoolArray:
+    """Per row of fold scores, whether it trails the best row by at most one paired error.
+
+    With rows in order of size, `argmax` of the result is the one-standard-error choice.
+    """
+    best = fold_scores[fold_scores.mean(axis=1).argmax()]
+    lead, error = paired_difference(best, fold_scores)
+    return lead <= error + _ROUNDING * np.abs(best).mean()

@@ -1,0 +1,136 @@
+"""What every selector that scores subsets with a model shares."""
+
+import math
+import time
+from abc import abstractmethod
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+
+from featsift.arrays import BoolArray, FloatArray
+from featsift.data.dataset import Dataset
+from featsift.models.learner import Learner
+from featsift.models.scoring import Scoring
+from featsift.models.splits import make_folds
+from featsift.models.workers import Workers
+from featsift.parameters import check_number
+from featsift.progress import progress_bar
+from featsift.selectors.base import Selection, SizedSelector
+from featsift.selectors.candidates import Candidates
+from featsift.subsets.evaluator import Evaluator, OutOfTime
+from featsift.subsets.fast import find_fast_scorer
+from featsift.subsets.history import History
+from featsift.subsets.refit import Refitter
+
+
+@dataclass(kw_only=True, eq=False, repr=False)
+class ModelSelector(SizedSelector):
+    """A selector that fits a model on folds and scores it on the rows held out."""
+
+    estimator: Any = field(default=None, kw_only=False)
+    cv: Any = 5
+    scoring: Any = None
+    time_budget: float | None = None
+
+    def _check_parameters(self) -> None:
+        if self.time_budget is not None:
+            check_number("time_budget", self.time_budget, 0, above=True)
+
+    def _deadline(self) -> float:
+        """When the budget, counted from now, is spent, as a value of `time.monotonic`."""
+        return time.monotonic() + (self.time_budget or math.inf)
+
+    def _refitter(self, learner: Learner, train_weight: float = 0.0) -> Refitter:
+        folds = make_folds(self.cv, learner.data, learner.seed)
+        scoring = Scoring.resolve(self.scoring, learner, folds)
+        workers = Workers(threads=learner.estimator is None)
+        return Refitter(learner, scoring.usable(folds), scoring, train_weight, workers)
+
+
+@dataclass(kw_only=True, eq=False, repr=False)
+class SubsetSearch(ModelSelector):
+    """A search proposes subsets to an evaluator; the answer is then read from its history."""
+
+    train_weight: float = 0.0
+
+    @abstractmethod
+    def _search(self, evaluator: Evaluator, candidates: Candidates, seed: int) -> None:
+        """Score subsets that hold the required units, some of `candidates.size` if it is set."""
+
+    def _expected_evaluations(self, evaluator: Evaluator, candidates: Candidates) -> int | None:
+        """The length of the progress bar, if it is known."""
+        return None
+
+    def _automatic_size(self, evaluator: Evaluator) -> int:
+        return evaluator.history.parsimonious_size()
+
+    def _priority(self, history: History) -> FloatArray:
+        """Per unit, what orders the chosen ones and the others among themselves."""
+        return history.merits()
+
+    def _attributes(self, history: History) -> dict[str, Any]:
+        """The method's own fitted attributes."""
+        return {}
+
+    def _check_parameters(self) -> None:
+        super()._check_parameters()
+        check_number("train_weight", self.train_weight, 0, 1)
+
+    def _select(self, data: Dataset, candidates: Candidates, seed: int) -> Selection:
+        deadline = self._deadline()
+        refitter = self._refitter(
+            Learner(self.estimator, data, seed, quick=True), self.train_weight
+        )
+        evaluator = Evaluator(refitter, candidates.unit_of, find_fast_scorer(refitter), deadline)
+        total = self._expected_evaluations(evaluator, candidates)
+        stop = None
+        try:
+            with progress_bar(type(self).__name__, total, self.verbose) as evaluator.report:
+                if (only := _only_subset(candidates)) is None:
+                    self._search(evaluator, candidates, seed)
+                else:
+                    evaluator.score(only[None])
+        except OutOfTime:
+            stop = "the time budget ran out"
+        except KeyboardInterrupt:
+            if not evaluator.history.n_scored:
+                raise
+            stop = "the search was interrupted"
+        return self._conclude(evaluator, candidates, stop)
+
+    def _conclude(
+        self, evaluator: Evaluator, candidates: Candidates, stop: str | None
+    ) -> Selection:
+        history = evaluator.history
+        size = candidates.size or self._automatic_size(evaluator)
+        # A search that was cut short may not have reached the size; merit makes up the rest.
+        nearest = int(history.sizes[np.abs(history.sizes - size).argmin()])
+        mask = history.best(nearest)
+        order = np.lexsort((-self._priority(history), ~mask, ~candidates.required))
+        is_chosen = np.argsort(order) < size
+        reasons = np.where(is_chosen, "in", "not in").astype(object)
+        reasons += f" the best subset of {size} found"
+        reasons[is_chosen != mask] = f"decided by its score alone, as {stop}"
+        attributes = {
+            "history_": history.log(),
+            "path_": history.path(),
+            "search_score_": float(history.best_scores[size]) if size == nearest else math.nan,
+            "scoring_": evaluator.refitter.scoring.name,
+            "scorer_": evaluator.scorer,
+            "n_evaluations_": history.n_scored,
+            "n_refitted_": evaluator.n_refitted,
+            "timed_out_": stop == "the time budget ran out",
+            **self._attributes(history),
+        }
+        interrupted = stop == "the search was interrupted"
+        scores = candidates.spread(history.merits())
+        return Selection(order, size, scores, reasons, {}, attributes, interrupted)
+
+
+def _only_subset(candidates: Candidates) -> BoolArray | None:
+    """The answer, where `keep` and the size leave no choice."""
+    required = candidates.required
+    if candidates.size == required.sum() or required.all():
+        return required
+    return np.ones_like(required) if candidates.n_units in (1, candidates.size) else None

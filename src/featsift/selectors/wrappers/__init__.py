@@ -1,0 +1,1 @@
+"""Searches that score subsets of columns with a model."""

@@ -1,0 +1,1 @@
+"""Scoring subsets of columns: a search proposes them, and one evaluator scores them."""

@@ -1,0 +1,139 @@
+"""The one place where subsets are scored."""
+
+import math
+import time
+from collections.abc import Callable
+from dataclasses import dataclass
+from itertools import islice
+from typing import Protocol
+
+import numpy as np
+
+from featsift.arrays import BoolArray, FloatArray, IntArray
+from featsift.parallel import spans
+from featsift.subsets.batch import PAD, Batch, pad_rows
+from featsift.subsets.history import History
+from featsift.subsets.refit import Refitter
+
+_MAX_CACHED = 2**19
+
+
+class OutOfTime(Exception):
+    """The time budget is spent; the history holds all that was scored."""
+
+
+class FastScorer(Protocol):
+    """Gives the fold scores of one kind of model without fitting it through scikit-learn."""
+
+    name: str
+
+    def chunk_size(self, batch: Batch) -> int:
+        """How many of these subsets to take at once: a fraction of a second's work."""
+
+    def fold_scores(self, batch: Batch) -> FloatArray:
+        """One row per subset of columns; a NaN in it asks for the subset to be refitted."""
+
+
+@dataclass(eq=False)
+class Evaluator:
+    """Mean fold scores of subsets of units, each scored once and entered in `history`.
+
+    `unit_of` gives each column's unit, or -1. Past `deadline`, a value of `time.monotonic`,
+    scoring raises `OutOfTime`, though never before one subset has a score. `report` is told the
+    number of subsets scored so far.
+    """
+
+    refitter: Refitter
+    unit_of: IntArray
+    fast: FastScorer | None = None
+    deadline: float = math.inf
+    report: Callable[[float], None] = lambda n_scored: None
+
+    def __post_init__(self) -> None:
+        self.history = History(self.unit_of)
+        #: How many subsets were scored by fitting the model.
+        self.n_refitted = 0
+        columns = np.argsort(self.unit_of, kind="stable")[np.count_nonzero(self.unit_of < 0) :]
+        # A unit of no columns at the end is what `PAD` reads.
+        self._columns = pad_rows(np.append(np.bincount(self.unit_of[columns]), 0), columns)
+        # A subset's key is the XOR of its units' keys, so a flip updates it in one step.
+        self._keys = np.random.default_rng(0).integers(2**63, size=len(self._columns))
+        self._keys[PAD] = 0
+        self._cache: dict[int, float] = {}
+
+    @property
+    def scorer(self) -> str:
+        return "refit" if self.fast is None else self.fast.name
+
+    def score(self, subsets: Batch | BoolArray) -> FloatArray:
+        """Scores of a batch, or of masks with one a row. No subset may be empty."""
+        batch = subsets if isinstance(subsets, Batch) else Batch.of_masks(subsets)
+        if not batch.sizes.all():
+            raise ValueError("A search proposed an empty subset.")
+        if len(self._cache) > _MAX_CACHED:
+            self._cache = dict(islice(self._cache.items(), _MAX_CACHED // 2, None))
+        keys = self._keys_of(batch)
+        if len(rows := self._unseen(keys)):
+            self._score_new(batch[rows], keys[rows])
+        self._check_time()
+        return np.fromiter(map(self._cache.__getitem__, keys.tolist()), float, len(keys))
+
+    def unseen(self, masks: BoolArray) -> IntArray:
+        """The rows of the masks that have no score yet; of equal ones, the first."""
+        return self._unseen(self._keys_of(Batch.of_masks(masks)))
+
+    def _keys_of(self, batch: Batch) -> IntArray:
+        xor = np.bitwise_xor.reduce
+        return xor(self._keys[batch.flips], axis=1) ^ xor(self._keys[:-1][batch.base])
+
+    def _unseen(self, keys: IntArray) -> IntArray:
+        first: dict[int, int] = {}
+        for row, key in enumerate(keys.tolist()):
+            if key not in self._cache:
+                first.setdefault(key, row)
+        return np.fromiter(first.values(), np.intp, len(first))
+
+    def _check_time(self) -> None:
+        if self.history.n_scored and time.monotonic() >= self.deadline:
+            raise OutOfTime
+
+    def _score_new(self, batch: Batch, keys: IntArray) -> None:
+        columns = self._as_columns(batch)
+        if self.fast is None:
+            self._refit(batch, columns, keys)
+            return
+        for chunk in spans(len(batch), self.fast.chunk_size(columns)):
+            self._check_time()
+            scores = self.fast.fold_scores(columns[chunk])
+            is_scored = np.isfinite(scores).all(axis=1)
+            if len(rows := chunk.start + np.flatnonzero(is_scored)):
+                self._record(batch[rows], keys[rows], scores[is_scored])
+            if len(rows := chunk.start + np.flatnonzero(~is_scored)):
+                self._refit(batch[rows], columns[rows], keys[rows])
+
+    def _refit(self, batch: Batch, columns: Batch, keys: IntArray) -> None:
+        # The very first subset ignores the deadline, so that there is always an answer.
+        is_alone = not self.history.n_scored and self.deadline < math.inf
+        for part in [slice(0, 1), slice(1, None)] if is_alone else [slice(0, None)]:
+            self.refitter.workers.deadline = self.deadline if self.history.n_scored else math.inf
+            scores = []
+            try:
+                for fold_scores in self.refitter.fold_scores(columns[part]):
+                    scores.append(fold_scores)
+                    self.report(self.history.n_scored + len(scores))
+            finally:  # Also on Ctrl-C.
+                if scores:
+                    rows = slice(part.start, part.start + len(scores))
+                    self._record(batch[rows], keys[rows], np.array(scores))
+                    self.n_refitted += len(scores)
+
+    def _record(self, batch: Batch, keys: IntArray, fold_scores: FloatArray) -> None:
+        self.history.add(batch, fold_scores)
+        self._cache.update(zip(keys.tolist(), fold_scores.mean(axis=1).tolist(), strict=True))
+        self.report(self.history.n_scored)
+
+    def _as_columns(self, batch: Batch) -> Batch:
+        flips = self._columns[batch.flips].reshape(len(batch), -1)
+        if self._columns.shape[1] > 1:
+            flips = pad_rows((flips != PAD).sum(axis=1), flips[flips != PAD])
+        return Batch(np.append(batch.base, False)[self.unit_of], flips)
