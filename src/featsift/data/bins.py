@@ -7,15 +7,14 @@ import numpy as np
 from scipy import sparse
 
 from featsift.arrays import Array, BoolArray, FloatArray, IntArray, Matrix
-from featsift.data.by_column import ByColumn, by_column, frozen, strips_of
-from featsift.data.ordering import run_of_equals, sort_columns
-from featsift.parallel import kernel, spans, thread_map
+from featsift.data.by_column import ByColumn, aligned_zeros, by_column, frozen, strips_of
+from featsift.data.ordering import sort_columns
+from featsift.parallel import kernel, thread_map
 
 MAX_BINS = 10
 _FEW_VALUES = 16
 _ROWS_PER_VALUE = 3
 _MAX_LEVELS = 256
-_WORDS_PER_VECTOR = 8
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,26 +27,14 @@ class Bins:
     @cached_property
     def planes(self) -> Array:
         """For each level of each column of dense data, its rows as bits."""
-        n_levels, codes = self.n_levels, self.codes.entries.reshape(-1, self.codes.n_rows)
-        first = np.cumsum(n_levels) - n_levels
-        planes = np.empty((n_levels.sum(), pack_bits(codes[:1]).shape[1]), np.uint64)
-
-        def pack_strip(strip: slice) -> None:
-            for level in range(n_levels[strip].max()):
-                has_it = n_levels[strip] > level
-                planes[first[strip][has_it] + level] = pack_bits(codes[strip] == level)[has_it]
-
-        thread_map(pack_strip, spans(len(codes), 2**19 // self.codes.n_rows))
-        return planes
+        return bit_planes(self.codes.entries.reshape(-1, self.codes.n_rows), self.n_levels)
 
 
-def pack_bits(flags: Array) -> Array:
-    """Each row of flags as 64-bit words, padded with zeros to whole vector registers."""
-    packed = np.packbits(flags, axis=1)
-    n_words = -(-packed.shape[1] // (8 * _WORDS_PER_VECTOR)) * _WORDS_PER_VECTOR
-    words = np.zeros((len(flags), n_words), np.uint64)
-    words.view(np.uint8)[:, : packed.shape[1]] = packed
-    return words
+def bit_planes(codes: Array, n_levels: IntArray) -> Array:
+    """For each level of each line of byte codes, 64-bit words with a bit for each position."""
+    planes = aligned_zeros(n_levels.sum(), -(-codes.shape[1] // 8), np.uint8)
+    _set_bits(frozen(codes), n_levels, planes)
+    return planes.view(np.uint64)
 
 
 def bin_count(n_rows: float) -> int:
@@ -67,7 +54,7 @@ def bin_columns(
     codes, n_levels = np.empty(starts[-1], np.uint8), np.zeros(n_columns, np.intp)
 
     def bin_strip(strip: slice) -> None:
-        block = by_column(values[:, strip], np.float64)
+        block = by_column(values[:, strip], None if values.dtype == np.int64 else np.float64)
         out, levels = codes[starts[strip.start] : starts[strip.stop]], n_levels[strip]
         for column in np.flatnonzero(is_category[strip]):
             own = slice(*block.starts[column : column + 2])
@@ -76,6 +63,7 @@ def bin_columns(
             _code_close_integers(block.entries, block.starts, few, out, levels)
         if levels.all():
             return
+        block = block._replace(entries=frozen(block.entries.astype(np.float64, copy=False)))
         if weights is None and not is_sparse:  # Sorting is five times faster than argsort.
             ascending = np.sort(block.entries.reshape(-1, n_rows), axis=1).ravel()
             ordered = ascending, np.ones(len(ascending)), block.starts.copy()
@@ -94,18 +82,32 @@ def _code_category(levels: IntArray, weights: FloatArray | None) -> tuple[Array,
 
 
 @kernel
+def _set_bits(codes: Array, n_levels: IntArray, planes: Array) -> None:
+    """Bit b of the bytes holds the b-th eighth of the rows, which makes the loop vectorise."""
+    plane, width = 0, planes.shape[1]
+    for line in range(len(codes)):
+        for level in range(n_levels[line]):
+            octets = planes[plane + level]
+            for bit in range(8):
+                part, flag = codes[line][bit * width : (bit + 1) * width], np.uint8(1 << bit)
+                for place in range(len(part)):
+                    octets[place] |= flag * (part[place] == np.uint8(level))
+        plane += n_levels[line]
+
+
+@kernel
 def _code_close_integers(
     entries: FloatArray, starts: IntArray, few: int, codes: Array, n_levels: IntArray
 ) -> None:
     """Code the uncoded columns whose values are whole steps apart and span fewer than `few`."""
     for column in range(len(n_levels)):
         values = entries[starts[column] : starts[column + 1]]
-        first, probe = values[0], values[len(values) // 2] - values[0]
+        first, probe = np.float64(values[0]), float(values[len(values) // 2] - values[0])
         if n_levels[column] or probe != np.floor(probe):
             continue
         out = codes[starts[column] : starts[column + 1]]
         for row in range(len(values)):
-            step = values[row] - first
+            step = np.float64(values[row]) - first
             is_close = (abs(step) < _FEW_VALUES) & (step == np.floor(step))
             out[row] = np.int32(step + _FEW_VALUES if is_close else 255.0)
         low = high = out[0]
@@ -144,7 +146,7 @@ def _code_by_quantile(
         for edge in edges[:n_edges]:
             of_zero += edge <= 0
             for row in range(len(out)):
-                out[row] += values[row] >= edge
+                out[row] += np.uint8(values[row] >= edge)
         for row in range(len(out)):
             out[row] = 0 if out[row] == of_zero else of_zero if out[row] == 0 else out[row]
         n_levels[column] = n_edges + 1 + np.isnan(ascending[own.stop - 1])
@@ -161,14 +163,13 @@ def _find_edges(
             n_distinct += ascending[stop] != last
             total, last = total + weights[stop], ascending[stop]
         stop += 1
-    first, below, n_edges, open_bin = 0, 0.0, 0, -1
-    while first < stop:
-        end, weight = run_of_equals(ascending, weights, first, stop)
-        quantile = min(int((below + weight / 2) * n_bins / total), n_bins - 1)
-        if weight > 0 and (n_distinct <= few or quantile != open_bin):
-            if open_bin >= 0:
-                edges[n_edges] = ascending[first]
-                n_edges += 1
-            open_bin = quantile
-        first, below = end, below + weight
-    return n_edges
+    below, weight, n_edges, next_bin = 0.0, 0.0, -1, 0
+    for entry in range(stop):
+        weight += weights[entry]
+        if weight > 0 and (entry + 1 == stop or ascending[entry + 1] != ascending[entry]):
+            middle = (below + weight / 2) * n_bins
+            if n_distinct <= few or (middle >= next_bin * total and next_bin < n_bins):
+                n_edges, next_bin = n_edges + 1, max(next_bin + 1, int(middle / total) + 1)
+                edges[max(n_edges - 1, 0)] = ascending[entry]
+            below, weight = below + weight, 0.0
+    return max(n_edges, 0)

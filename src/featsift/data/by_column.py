@@ -13,6 +13,7 @@ _STRIP_CELLS = 2**17
 #: Narrower strips of a row-major matrix would use a part of each cache line only.
 _MIN_STRIP_WIDTH = 8
 _TRANSPOSED_SIDE = 256
+_CACHE_LINE = 64
 
 
 class ByColumn(NamedTuple):
@@ -59,6 +60,14 @@ def frozen(array: Array) -> Array:
     view = np.ascontiguousarray(array).view()
     view.flags.writeable = False
     return view
+
+
+def aligned_zeros(n_lines: int, length: int, dtype: DTypeLike) -> Array:
+    """Lines padded to whole cache lines and aligned with them: split loads halve the speed."""
+    n_bytes = -(-length * np.dtype(dtype).itemsize // _CACHE_LINE) * _CACHE_LINE
+    memory = np.zeros(n_lines * n_bytes + _CACHE_LINE, np.uint8)
+    first = -memory.ctypes.data % _CACHE_LINE
+    return memory[first : first + n_lines * n_bytes].view(dtype).reshape(n_lines, -1)
 
 
 def _column_major(values: Array, dtype: np.dtype[np.generic]) -> Array:

@@ -14,9 +14,10 @@ from featsift.data.by_column import ByColumn, by_column
 from featsift.data.encoding import Kind, encode_table
 from featsift.data.moments import Moments, measure_moments
 from featsift.data.ordering import rank_columns
+from featsift.data.products import sum_products
 from featsift.data.table import Table, take
 from featsift.data.target import Target, Task, read_groups, read_target, read_weights
-from featsift.data.tiles import fill_gaps, sum_tiles
+from featsift.data.tiles import fill_gaps
 
 
 @dataclass(frozen=True, eq=False)
@@ -148,13 +149,8 @@ class Dataset:
         `vectors` has one row per row of the table, and is dense or CSR. Row weights are the
         caller's to fold into it.
         """
-
-        def terms(rows: slice, tile: Matrix) -> FloatArray:
-            product = tile.T @ vectors[rows]
-            return product.toarray() if sparse.issparse(product) else product
-
         moments, columns = self.moments, np.arange(self.n_columns)[columns]
-        sums = sum_tiles(self.values, columns, moments.shift, moments.fill, terms)
+        sums = sum_products(self.values, columns, moments.shift, moments.fill, vectors)
         totals = vectors.sum(axis=0, dtype=np.float64)
         sums -= np.outer((moments.mean - moments.shift)[columns], totals)
         sums *= moments.scale[columns, None]

@@ -6,7 +6,7 @@ import numpy as np
 from scipy import sparse
 
 from featsift.arrays import Array, FloatArray, IntArray, Matrix
-from featsift.data.tiles import sum_tiles
+from featsift.data.products import sum_products
 
 _N_PROBES = 3
 
@@ -49,13 +49,7 @@ def measure_moments(values: Matrix, weights: FloatArray | None, names: list[str]
     n_rows, n_columns = values.shape
     share = np.full(n_rows, 1 / n_rows) if weights is None else weights / weights.sum()
     noise = np.random.default_rng(0).standard_normal((n_rows, _N_PROBES))
-    probes = np.column_stack([share, noise * np.sqrt(share)[:, None]])
-
-    def terms(rows: slice, tile: Matrix) -> FloatArray:
-        with np.errstate(invalid="ignore", over="ignore"):
-            projections = tile.T @ probes[rows]
-            tile *= tile
-            return np.column_stack([tile.T @ share[rows], projections])
+    probes = np.column_stack([share, share, noise * np.sqrt(share)[:, None]])
 
     first_row = values[[int(share.argmax())]]
     shift = (first_row.toarray() if sparse.issparse(values) else first_row)[0].astype(np.float64)
@@ -70,7 +64,7 @@ def measure_moments(values: Matrix, weights: FloatArray | None, names: list[str]
         shift[stored_share <= 0.5] = 0.0
     fill = np.full(n_columns, np.nan)
     n_missing = np.zeros(n_columns, dtype=np.intp)
-    sums = sum_tiles(values, np.arange(n_columns), shift, fill, terms)
+    sums = sum_products(values, np.arange(n_columns), shift, fill, probes, square_first=True)
 
     # NaN and infinity spoil the sums, which spares clean columns a search for them.
     spoiled = np.flatnonzero(~np.isfinite(sums[:, 0]))
@@ -78,11 +72,11 @@ def measure_moments(values: Matrix, weights: FloatArray | None, names: list[str]
         fill[column], n_missing[column] = _inspect_gaps(values, column, share, names[column])
     if len(spoiled):
         shift[spoiled] = np.where(shift[spoiled] == 0, 0.0, fill[spoiled])
-        sums[spoiled] = sum_tiles(values, spoiled, shift, fill, terms)
+        sums[spoiled] = sum_products(values, spoiled, shift, fill, probes, square_first=True)
 
     offset = sums[:, 1]
     std = np.sqrt(np.maximum(sums[:, 0] - offset**2, 0.0))
-    centred = sums[:, 2:] - np.outer(offset, probes[:, 1:].sum(axis=0))
+    centred = sums[:, 2:] - np.outer(offset, probes[:, 2:].sum(axis=0))
     fingerprint = centred / np.where(std > 0, std, np.inf)[:, None]
     return Moments(shift + offset, std, fill, n_missing, shift, fingerprint)
 

@@ -70,25 +70,14 @@ def rank_columns(values: Matrix, weights: FloatArray | None) -> Matrix:
 
 
 @kernel
-def run_of_equals(
-    values: FloatArray, weights: FloatArray, first: int, stop: int
-) -> tuple[int, float]:
-    """The end and the weight of the run that begins at `first`; the NaNs are one run."""
-    end, weight = first, 0.0
-    while end < stop and not values[end] != values[first] == values[first]:
-        weight += weights[end]
-        end += 1
-    return end, weight
-
-
-@kernel
 def _mid_ranks(values: FloatArray, weights: FloatArray, starts: IntArray) -> FloatArray:
     ranks = np.empty(len(values))
     for column in range(len(starts) - 1):
-        first, below = starts[column], 0.0
-        while first < starts[column + 1]:
-            end, weight = run_of_equals(values, weights, first, starts[column + 1])
-            for entry in range(first, end):
-                ranks[entry] = np.nan if np.isnan(values[first]) else below + weight / 2
-            first, below = end, below + weight
+        first, stop, below, weight = starts[column], starts[column + 1], 0.0, 0.0
+        for last in range(starts[column], stop):
+            weight += weights[last]
+            if last + 1 == stop or values[last + 1] != values[last]:
+                for entry in range(first, last + 1):
+                    ranks[entry] = np.nan if np.isnan(values[last]) else below + weight / 2
+                first, below, weight = last + 1, below + weight, 0.0
     return ranks

@@ -43,8 +43,10 @@ def find_flaws(data: Dataset, preferred: IntArray | None = None) -> dict[int, Fl
             # One row cannot both teach a level and test it.
             flaws.setdefault(column, Flaw("constant", "constant but for one row"))
     if data.table.labels is not None:
-        for column, name in enumerate(data.names):
-            if _is_id_name(name) and _holds_distinct_integers(data, column):
+        # n different whole numbers have a standard deviation of about n / sqrt(12) or more.
+        is_wide = (data.moments.std > data.n_rows / 4) | (data.weights is not None)
+        for column in np.flatnonzero(is_wide).tolist():
+            if _is_id_name(data.names[column]) and _holds_distinct_integers(data, column):
                 flaws[column] = Flaw("identifier", "identifier: a different number in every row")
     for copy, original in _find_copies(data, np.flatnonzero(~is_constant), preferred).items():
         flaws.setdefault(copy, Flaw("copy", f"copy of {data.names[original]}", original))
@@ -66,7 +68,6 @@ def _holds_distinct_integers(data: Dataset, column: int) -> bool:
 
 def _find_copies(data: Dataset, columns: IntArray, preferred: IntArray | None) -> dict[int, int]:
     """Map each copy to its original. Fingerprints find suspects; the rows confirm them."""
-    share = 1 / data.n_rows if data.weights is None else data.weights / data.weights.sum()
     favoured = set() if preferred is None else set(preferred.tolist())
     n_missing = data.moments.n_missing
     originals_of = {}
@@ -77,7 +78,7 @@ def _find_copies(data: Dataset, columns: IntArray, preferred: IntArray | None) -
             reference = data.standardized(columns=np.array([original]))[:, 0]
             for other in others:
                 z = data.standardized(columns=np.array([other]))[:, 0]
-                gap = min(np.sum(share * (z - sign * reference) ** 2) for sign in (1, -1))
+                gap = min(data.share @ (z - sign * reference) ** 2 for sign in (1, -1))
                 if gap < _COPY_TOLERANCE**2 and n_missing[other] == n_missing[original]:
                     originals_of[other] = original
             waiting = [other for other in others if other not in originals_of]

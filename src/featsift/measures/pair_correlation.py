@@ -5,12 +5,14 @@ import numpy as np
 from featsift.arrays import FloatArray, IntArray
 from featsift.data.by_column import ByColumn
 from featsift.data.dataset import Dataset
+from featsift.data.products import add_products, shifted
 from featsift.measures.chance import equivalent_share
 from featsift.parallel import kernel, spans, thread_map
 
-#: Products per task of a thread, and rows per block, so that a block's columns stay in the cache.
+#: Products in one task of a thread.
 _TASK_SIZE = 2**21
-_BLOCK_ROWS = 2048
+#: So few rows at a time that the picked columns stay in the cache.
+_BLOCK_ROWS = 1024
 
 
 class PairCorrelation:
@@ -38,19 +40,22 @@ class PairCorrelation:
             return self._of_numbers(left, right)
         has_levels = self.data.is_category[left] | self.data.is_category[right]
         result = np.empty(len(left))
-        result[~has_levels] = self._of_numbers(left[~has_levels], right[~has_levels])
+        if not has_levels.all():
+            result[~has_levels] = self._of_numbers(left[~has_levels], right[~has_levels])
         if has_levels.any():
             result[has_levels] = self._of_categories(left[has_levels], right[has_levels])
         return result
 
     def _of_numbers(self, left: IntArray, right: IntArray) -> FloatArray:
         data = self.data
+        if not data.is_sparse and right[0] == right[-1]:  # One pick against many columns.
+            left, right = right, left
         arguments = data.by_column, data.share, self.centre, self.gap, left, right
         if data.is_sparse:
             mean = data.moments.mean
             covariance = _sparse_products(*arguments) - mean[left] * (mean - self.centre)[right]
         else:
-            covariance = _dense_products(*arguments, data.weights is not None)
+            covariance = _dense_products(*arguments)
         return np.minimum(np.abs(covariance * self.scale[left] * self.scale[right]), 1.0)
 
     def _of_categories(self, left: IntArray, right: IntArray) -> FloatArray:
@@ -65,13 +70,7 @@ class PairCorrelation:
         return np.sqrt(equivalent_share(traces / rank, freedom, rank * total, 1, total))
 
 
-@kernel(inline="always")
-def _centred(value: float, centre: float, gap: float) -> float:
-    difference = value - centre
-    return difference if difference == difference else gap
-
-
-@kernel(fastmath={"reassoc", "contract"})
+@kernel
 def _dense_products(
     store: ByColumn,
     share: FloatArray,
@@ -79,21 +78,23 @@ def _dense_products(
     gap: FloatArray,
     left: IntArray,
     right: IntArray,
-    is_weighted: bool,
 ) -> FloatArray:
-    sums = np.zeros(len(left))
-    for first in range(0, store.n_rows, _BLOCK_ROWS):
-        weights = share[first : first + _BLOCK_ROWS]
-        for pair in range(len(left)):
-            a, b, total = left[pair], right[pair], 0.0
-            x, y = (
-                store.entries[store.starts[a] + first :],
-                store.entries[store.starts[b] + first :],
+    """The mean of the centred product. A left column is centred once for all its partners."""
+    sums, memory = np.zeros(len(left)), np.empty(_BLOCK_ROWS)
+    for top in range(0, store.n_rows, _BLOCK_ROWS):
+        weights, first = share[top : top + _BLOCK_ROWS], 0
+        vector = memory[: len(weights)]
+        while first < len(left):
+            a, stop = left[first], first + 1
+            while stop < len(left) and left[stop] == a:
+                stop += 1
+            values, own_centre, own_gap = store.entries[store.starts[a] + top :], centre[a], gap[a]
+            for row in range(len(vector)):
+                vector[row] = shifted(values[row], own_centre, own_gap) * weights[row]
+            add_products(
+                store, right[first:stop], centre, gap, top, vector, np.bool_(False), sums[first:]
             )
-            for row in range(len(weights)):
-                term = _centred(x[row], centre[a], gap[a]) * _centred(y[row], centre[b], gap[b])
-                total += term * weights[row] if is_weighted else term
-            sums[pair] += total if is_weighted else total * share[0]
+            first = stop
     return sums
 
 
@@ -118,13 +119,13 @@ def _sparse_products(
                 for entry in range(store.starts[in_place], store.starts[in_place + 1]):
                     spread[store.rows[entry]] = 0.0
             for entry in range(store.starts[b], store.starts[b + 1]):
-                spread[store.rows[entry]] = _centred(store.entries[entry], centre[b], gap[b])
+                spread[store.rows[entry]] = shifted(store.entries[entry], centre[b], gap[b])
             in_place = b
         total = 0.0
         for entry in range(store.starts[a], store.starts[a + 1]):
             row = store.rows[entry]
             total += (
-                _centred(store.entries[entry], 0.0, gap[a] + centre[a]) * spread[row] * share[row]
+                shifted(store.entries[entry], 0.0, gap[a] + centre[a]) * spread[row] * share[row]
             )
         sums[pair] = total
     return sums
@@ -159,7 +160,7 @@ def _traces(
             level = int(x[row])
             weight[level] += share[row]
             if n_levels[b] == 0:
-                sums[level] += share[row] * _centred(y[row], centre[b], gap[b])
+                sums[level] += share[row] * shifted(y[row], centre[b], gap[b])
             elif share[row] > 0:
                 weight_b[int(y[row])] += share[row]
                 next_row[row], head[level] = head[level], row

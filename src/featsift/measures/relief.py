@@ -4,6 +4,7 @@ import numpy as np
 from scipy import sparse
 
 from featsift.arrays import Array, FloatArray, IntArray, Matrix
+from featsift.data.by_column import aligned_zeros
 from featsift.data.dataset import Dataset
 from featsift.measures.scores import Relevance
 from featsift.parallel import kernel, spans, thread_map
@@ -12,6 +13,7 @@ N_NEIGHBORS = 10
 MAX_ROWS = 10_000
 _ANCHORS_PER_TASK = 64
 _TILE_CELLS = 2**17
+_LOOP_WIDTH = 64
 
 
 def relieff(data: Dataset, seed: int) -> Relevance:
@@ -69,20 +71,27 @@ class _Space:
             self.points, self.by_column = sparse.csr_array(block), block
             self.norms = abs(self.points).sum(axis=1)
             return
-        self.points = np.empty((len(rows), data.n_columns), np.float32)
+        # Zeros in front make the numbers a whole number of vector loops.
+        n_zeros = -self.n_numbers % _LOOP_WIDTH
+        self.used = slice(n_zeros, n_zeros + data.n_columns)
+        self.points = aligned_zeros(len(rows), self.used.stop, np.float32)
 
         def scale(strip: slice) -> None:
             block = data.filled(rows, self.columns[strip])
             block -= block.min(axis=0)
             extent = np.where(data.is_category[self.columns[strip]], 1, block.max(axis=0))
-            np.divide(block, np.where(extent > 0, extent, 1), out=self.points[:, strip])
+            np.divide(
+                block, np.where(extent > 0, extent, 1), out=self.points[:, self.used][:, strip]
+            )
 
         thread_map(scale, spans(data.n_columns, max(16, _TILE_CELLS // len(rows))))
 
     def distances(self, anchors: slice) -> Array:
         """Manhattan distances to all rows, up to a constant for each anchor."""
         if not sparse.issparse(self.points):
-            return _dense_distances(self.points, anchors.start, anchors.stop, self.n_numbers)
+            return _dense_distances(
+                self.points, anchors.start, anchors.stop, self.used.start + self.n_numbers
+            )
         own, other = self.points[anchors], self.by_column
         distances = np.tile(self.norms, (own.shape[0], 1))
         _mend_overlaps(
@@ -94,7 +103,7 @@ class _Space:
         """Per column of `weights`, the weighted sum of each column's difference over the pairs."""
         if sparse.issparse(self.points):
             return weights.T @ abs(self.points[near] - self.points[far])
-        return _dense_differences(self.points, near, far, weights)
+        return _dense_differences(self.points, near, far, weights)[:, self.used]
 
 
 @kernel(fastmath=True)

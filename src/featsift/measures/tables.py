@@ -7,8 +7,8 @@ import numpy as np
 from scipy import sparse
 
 from featsift.arrays import Array, FloatArray, IntArray
-from featsift.data.bins import pack_bits
-from featsift.data.by_column import ByColumn
+from featsift.data.bins import bit_planes
+from featsift.data.by_column import ByColumn, aligned_zeros
 from featsift.data.dataset import Dataset
 from featsift.measures.outcomes import Outcomes
 from featsift.models.neighbors import popcount
@@ -19,8 +19,8 @@ EMPTY = 1e-13
 
 _CHUNK_CELLS = 2**15
 _CHUNK_ROWS = 2**23
-#: Bit planes cost a bit per level, so they are made only while that stays under two bytes a value.
-_MAX_MEAN_PLANES = 16
+#: Bit planes may take this much memory, or half as much as the values.
+_SPARE_BYTES = 2**27
 
 
 class Tables:
@@ -38,7 +38,8 @@ class Tables:
         self.can_use_bits = (
             data.weights is None
             and not data.is_sparse
-            and self.bins.n_levels.mean() <= _MAX_MEAN_PLANES
+            and self.bins.n_levels.sum() * max(data.n_rows / 8, 64)
+            <= max(data.values.nbytes / 2, _SPARE_BYTES)
         )
 
     def reduce(
@@ -56,8 +57,8 @@ class Tables:
         sizes = n_levels[left] * (1 if right is None else n_levels[right])
         # A word holds 64 rows, but each cell takes a pass of its own over the words.
         bit_cost = sizes.mean() * width * (codes.n_rows / 64 + 32)
-        use_bits = self.can_use_bits and right is not None and bit_cost < 4 * codes.n_rows
-        planes = (self.bins.planes, self.first_plane, self._outcome_planes) if use_bits else ()
+        use_bits = self.can_use_bits and bit_cost < 4 * codes.n_rows
+        planes = [self.bins.planes, self.first_plane, self._outcome_planes] if use_bits else []
         others = np.full(len(left), -1) if right is None else right
 
         def of_chunk(chunk: slice) -> FloatArray:
@@ -65,7 +66,8 @@ class Tables:
             tables = np.zeros((sizes[chunk].sum(), width))
             pairs = left[chunk], others[chunk], n_levels, starts
             if use_bits:
-                _count_bits(*planes, *pairs, 1 / codes.n_rows, tables)
+                mask = aligned_zeros(1, planes[0].shape[1], np.uint64)[0]
+                _count_bits(*planes, *pairs, 1 / codes.n_rows, mask, tables)
             else:
                 _count(codes, *self.entries, self.totals, self.has_one_each, *pairs, tables)
             return summarise(tables, starts)
@@ -76,7 +78,9 @@ class Tables:
 
     @cached_property
     def _outcome_planes(self) -> Array:
-        return pack_bits(self.shares.T.astype(bool).toarray())
+        """Two planes an outcome: the rows without it, and those with it."""
+        having = self.shares.T.astype(bool).toarray().view(np.uint8)
+        return bit_planes(having, np.full(len(having), 2))
 
 
 @kernel
@@ -89,20 +93,25 @@ def _count_bits(
     n_levels: IntArray,
     starts: IntArray,
     row_share: float,
+    mask: Array,
     tables: FloatArray,
 ) -> None:
+    """The rows of one level on the right and one outcome are masked once for all left levels."""
     for pair in range(len(left)):
-        cell = starts[pair]
-        for b in range(first_plane[right[pair]], first_plane[right[pair]] + n_levels[right[pair]]):
-            for a in range(first_plane[left[pair]], first_plane[left[pair]] + n_levels[left[pair]]):
-                for outcome in range(len(outcomes)):
-                    count = np.uint64(0)
-                    for word in range(planes.shape[1]):
-                        count += popcount(
-                            planes[a, word] & planes[b, word] & outcomes[outcome, word]
-                        )
-                    tables[cell, outcome] = count * row_share
-                cell += 1
+        a, b = left[pair], right[pair]
+        for level_b in range(n_levels[b] if b >= 0 else 1):
+            for outcome in range(len(outcomes) // 2):
+                having = outcomes[2 * outcome + 1]
+                of_b = planes[first_plane[b] + level_b] if b >= 0 else having
+                for word in range(len(mask)):
+                    mask[word] = of_b[word] & having[word]
+                for level in range(n_levels[a]):
+                    plane, count = first_plane[a] + level, np.uint64(0)
+                    for word in range(len(mask)):
+                        count += popcount(planes[plane, word] & mask[word])
+                    tables[starts[pair] + level_b * n_levels[a] + level, outcome] = (
+                        count * row_share
+                    )
 
 
 @kernel

@@ -15,7 +15,8 @@ from featsift.selectors.candidates import Candidates
 PairMeasure: TypeAlias = Callable[[IntArray, IntArray], FloatArray]
 
 _MAX_PAIRS_AT_ONCE = 2**20
-_N_FAVOURITES = 8
+#: So many of the last leaders are updated first, to set the bar for the others.
+_N_FAVOURITES = 2
 _ROUNDING = 1e-9
 
 

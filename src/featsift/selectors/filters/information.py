@@ -25,14 +25,14 @@ _REASONS = {
 class InformationSelector(SizedSelector):
     """Pick, one at a time, the column that best complements those picked so far.
 
-    Unlike mRMR, these criteria find a column that matters only together with a picked one.
+    Unlike mRMR, JMI and JMIM find a column that matters only together with a picked one.
     Columns with few values are used as they are; the others are binned by quantile.
 
     Parameters
     ----------
     criterion : {"jmi", "jmim", "cmim"}, default="jmi"
-        Over the picked columns S: the sum of I(X, S; Y), its least value, or the least
-        I(X; Y | S).
+        Over the picked columns S: the sum of I(X, S; Y), its least value, or the least of
+        I(X; Y) and I(X; Y | S).
     n_features_to_select : int, float or "auto", default="auto"
         "auto" is the square root of the number of rows, but at most half the columns.
     keep, feature_groups, task, random_state, n_jobs, verbose
@@ -65,7 +65,9 @@ class InformationSelector(SizedSelector):
         ledger = Ledger(lambda columns, picks: -measure(columns, picks), data.n_columns)
 
         def criterion(columns: IntArray) -> FloatArray:
-            if self.criterion != "jmi":
+            if self.criterion == "cmim":
+                return np.minimum(information.alone[columns], -ledger.peak[columns])
+            if self.criterion == "jmim":
                 return -ledger.peak[columns]
             # A sum that can only grow gives no bound.
             is_current = ledger.n_met[columns] == len(ledger.picks)
