@@ -5,13 +5,13 @@ import time
 from collections.abc import Callable
 from dataclasses import dataclass
 from itertools import islice
-from typing import Protocol
 
 import numpy as np
 
 from featsift.arrays import BoolArray, FloatArray, IntArray
 from featsift.parallel import spans
 from featsift.subsets.batch import PAD, Batch, pad_rows
+from featsift.subsets.fast.base import FastScorer
 from featsift.subsets.history import History
 from featsift.subsets.refit import Refitter
 
@@ -20,18 +20,6 @@ _MAX_CACHED = 2**19
 
 class OutOfTime(Exception):
     """The time budget is spent; the history holds all that was scored."""
-
-
-class FastScorer(Protocol):
-    """Gives the fold scores of one kind of model without fitting it through scikit-learn."""
-
-    name: str
-
-    def chunk_size(self, batch: Batch) -> int:
-        """How many of these subsets to take at once: a fraction of a second's work."""
-
-    def fold_scores(self, batch: Batch) -> FloatArray:
-        """One row per subset of columns; a NaN in it asks for the subset to be refitted."""
 
 
 @dataclass(eq=False)

@@ -1,0 +1,133 @@
+"""Weighted products of columns, summed over each side of each fold."""
+
+from collections.abc import Callable
+from functools import cached_property
+
+import numpy as np
+from scipy import sparse
+
+from featsift.arrays import FloatArray, IntArray, Matrix
+from featsift.data.dataset import Dataset
+from featsift.data.tiles import as_slice
+from featsift.models.splits import Fold
+from featsift.parallel import spans, thread_map
+
+_BLOCK_CELLS = 2**19
+_MIN_BLOCK_ROWS = 1024
+#: The products of all pairs of columns are kept while they take no more than this.
+MAX_CELLS = 2**23
+_ROWS_FOR_MEDIAN = 31
+
+
+class FoldProducts:
+    """Sums of w a b over the rows, where a and b are columns, a constant 1 or the target.
+
+    The constant has index `one` and the target index `target`, after the table's own columns.
+    Results lead with the side (training, test) and the fold. Columns are shifted to near their
+    medians, so that neither an offset nor an outlier costs precision, and sums are only ever
+    added to one another.
+    """
+
+    def __init__(self, data: Dataset, folds: list[Fold]) -> None:
+        self.data, self.n_folds = data, len(folds)
+        self.one, self.target = data.n_columns, data.n_columns + 1
+        self.everything = np.arange(data.n_columns + 2)
+        self._parts, self._membership = _split_rows(folds, data.n_rows)
+        sample = np.linspace(0, data.n_rows - 1, _ROWS_FOR_MEDIAN).astype(np.intp)
+        self.shift = np.zeros(data.n_columns + 2)
+        self.shift[self.target] = np.median(data.target.values[sample])
+        if not data.is_sparse:
+            self.shift[: self.one] = np.sort(data.numbers(sample), axis=0)[_ROWS_FOR_MEDIAN // 2]
+        self.is_narrow = len(self._parts) * len(self.everything) ** 2 <= MAX_CELLS
+        self._rows: dict[int, FloatArray] = {}
+
+    @cached_property
+    def squares(self) -> FloatArray:
+        """Each column with itself."""
+        if self.is_narrow:
+            return self._combine(np.einsum("pii->pi", self._all_pairs))
+        return self._combine(self._sum(self.everything, lambda block: (block * block).sum(axis=0)))
+
+    @cached_property
+    def whole(self) -> FloatArray:
+        """All pairs, of a narrow table."""
+        return self._combine(self._all_pairs)
+
+    def among(self, columns: IntArray) -> FloatArray:
+        """All pairs of `columns`, which ascend and end in the constant and the target."""
+        if self.is_narrow:
+            return self._combine(self._all_pairs[:, columns[:, None], columns])
+        return self._combine(self._sum(columns, lambda block: block.T @ block))
+
+    def rows(self, columns: IntArray, likely: IntArray) -> FloatArray:
+        """Each of `columns` with everything. A pass over a wide table also serves `likely` ones."""
+        if self.is_narrow:
+            return self._combine(self._all_pairs[:, columns])
+        if not set(columns.tolist()) <= set(self._rows):
+            wanted = [*columns.tolist(), *likely.tolist()]
+            self._rows = {column: self._rows[column] for column in wanted if column in self._rows}
+            new = sorted(set(wanted) - set(self._rows))
+            sums = self._sum(self.everything, lambda block: block[:, new].T @ block)
+            self._rows |= {column: sums[:, row].copy() for row, column in enumerate(new)}
+        return self._combine(np.stack([self._rows[column] for column in columns.tolist()], axis=1))
+
+    def block(self, rows: IntArray, columns: IntArray) -> Matrix:
+        """Shifted values; `columns` ascend and end in the constant and the target."""
+        values = self.data.numbers(rows, as_slice(columns[:-2]))
+        last = np.column_stack([np.ones(len(rows)), self.data.target.values[rows]])
+        last -= self.shift[-2:]
+        if self.data.is_sparse:
+            return sparse.hstack([values, sparse.csc_array(last)], format="csc", dtype=np.float64)
+        block = np.empty((len(rows), len(columns)))
+        np.subtract(values, self.shift[columns[:-2]], out=block[:, :-2])
+        block[:, -2:] = last
+        return block
+
+    @cached_property
+    def _all_pairs(self) -> FloatArray:
+        return self._sum(self.everything, lambda block: block.T @ block)
+
+    def _combine(self, by_part: FloatArray) -> FloatArray:
+        sums = self._membership @ by_part.reshape(len(by_part), -1)
+        return sums.reshape(2, self.n_folds, *by_part.shape[1:])
+
+    def _sum(self, columns: IntArray, term: Callable[[Matrix], Matrix]) -> FloatArray:
+        """Per part of the rows, the sum of `term` over its blocks."""
+        data = self.data
+        height = _BLOCK_CELLS // len(columns)
+        if len(columns) ** 2 <= MAX_CELLS:  # Adding up a square costs as much as many rows do.
+            height = max(height, _MIN_BLOCK_ROWS)
+
+        def block_term(rows: IntArray) -> FloatArray:
+            block = self.block(rows, columns)
+            if data.weights is not None:
+                block = block * np.sqrt(data.weights[rows, None])
+            with np.errstate(all="ignore"):
+                result = term(block.tocsc() if data.is_sparse else block)
+            return result.toarray() if sparse.issparse(result) else result
+
+        def part_sum(rows: IntArray) -> FloatArray:
+            first, *others = spans(len(rows), len(rows) if data.is_sparse else height)
+            total = block_term(rows[first])
+            for span in others:
+                total += block_term(rows[span])
+            return total
+
+        if data.n_rows * len(columns) < _BLOCK_CELLS // 8:
+            return np.array([part_sum(rows) for rows in self._parts])
+        return np.array(thread_map(part_sum, self._parts))
+
+
+def _split_rows(folds: list[Fold], n_rows: int) -> tuple[list[IntArray], FloatArray]:
+    """Parts of the rows, and per side of a fold which parts it consists of.
+
+    Where the test rows tile the table and each fold trains on the rest, every row is read once.
+    """
+    trains, tests = zip(*folds, strict=True)
+
+    def tile(*parts: IntArray) -> bool:
+        return bool((np.bincount(np.concatenate(parts), minlength=n_rows) == 1).all())
+
+    if tile(*tests) and all(tile(*fold) for fold in folds):
+        return list(tests), np.vstack([1 - np.eye(len(folds)), np.eye(len(folds))])
+    return [*trains, *tests], np.eye(2 * len(folds))
