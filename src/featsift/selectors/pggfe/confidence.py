@@ -1,0 +1,57 @@
+"""How far each feature is trusted, and how removals would disturb that."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy import sparse, special, stats
+
+from featsift.arrays import FloatArray
+from featsift.selectors.pggfe.graph import Graph, row_means, standardize
+from featsift.selectors.pggfe.training import Trained
+
+
+@dataclass(frozen=True, eq=False)
+class Confidence:
+    """Each feature's confidence in (0, 1).
+
+    Attributes
+    ----------
+    influence
+        Entry (i, j) is the first-order change of feature i's confidence if j is removed.
+    """
+
+    values: FloatArray
+    influence: sparse.csr_array
+
+
+def rate_features(
+    trained: Trained, graph: Graph, alpha: float, beta: float, gamma: float
+) -> Confidence:
+    """sigmoid(alpha * agreement - beta * uncertainty + gamma * worth), each term standardised."""
+    features, labels = _directions(trained.features), _directions(trained.labels)
+    neighbors = row_means(graph.feature_feature.sign())
+    owners = np.repeat(np.arange(len(features)), np.diff(neighbors.indptr))
+    cosines = np.sum(features[owners] * features[neighbors.indices], axis=1)
+    agreement = np.bincount(owners, neighbors.data * cosines, minlength=len(features))
+    # The variance over labels of a feature's cosine with them, without the table of all pairs.
+    uncertainty = np.sum(features @ np.cov(labels.T, bias=True) * features, axis=1)
+    # Normal scores, because a few features are worth a thousand times the rest.
+    worth = special.ndtri(stats.rankdata(gate_worth(trained)) / (len(features) + 1))
+    values = special.expit(
+        alpha * standardize(agreement) - beta * standardize(uncertainty) + gamma * worth
+    )
+    slope = alpha * values * (1 - values) / max(float(agreement.std()), 1e-3)
+    neighbors.data *= slope[owners] * (agreement[owners] - cosines)
+    return Confidence(values, neighbors)
+
+
+def gate_worth(trained: Trained) -> FloatArray:
+    """The rise in loss if a feature goes, were the loss a parabola around its trained gate.
+
+    With curvature h and best gate g, that is h/2 (g - 0)^2 - h/2 (g - 1)^2.
+    """
+    return trained.sensitivity * (trained.gates - 0.5)
+
+
+def _directions(embeddings: FloatArray) -> FloatArray:
+    return embeddings / np.maximum(np.linalg.norm(embeddings, axis=1, keepdims=True), 1e-12)

@@ -1,0 +1,3 @@
+from featsift import PGGFE
+
+MEMBERS = {"PGGFE": PGGFE()}
