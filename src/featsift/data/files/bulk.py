@@ -4,11 +4,14 @@ Wherever polars might read a file otherwise than `Dialect.rows` does, the result
 """
 
 import re
+from concurrent.futures import ThreadPoolExecutor
+from itertools import islice
 from typing import Any
 
 import numpy as np
 import polars as pl
 
+from featsift.arrays import Array
 from featsift.data.files.dialect import Dialect
 from featsift.data.files.layout import Layout, Row
 from featsift.data.files.source import Source
@@ -27,11 +30,16 @@ def read_body(
     """The cells in columns named by position, with those of plain numbers parsed if allowed."""
     if dialect.is_padded or not dialect.separator.isascii():
         return None
-    n_separators, has_padded_code = _scan(source, dialect.separator, layout.start)
     dtypes, markers = _plain_numbers(head, dialect) if parse_numbers else ({}, {})
-    if has_padded_code:  # 007 may come late in a column that starts like one of integers.
-        dtypes = {name: dtype for name, dtype in dtypes.items() if dtype != pl.Int64}
-    frame = _parse(source, dialect, layout, dtypes, markers)
+    data = _body_bytes(source, layout.start)
+    with ThreadPoolExecutor(1) as pool:
+        # 007 may come late in a column that starts like one of integers.
+        floats = {name: dtype for name, dtype in dtypes.items() if dtype == pl.Float64}
+        scan = pool.submit(lambda: floats != dtypes and _has_padded_code(data, dialect.separator))
+        is_known = floats != dtypes and _has_padded_code(data[:_BLOCK], dialect.separator)
+        frame = _parse(source, dialect, layout, floats if is_known else dtypes, markers)
+        if scan.result() and not is_known:
+            frame = _parse(source, dialect, layout, floats, markers)
     if frame is None and dtypes:
         frame = _parse(source, dialect, layout, {}, {})
     if frame is None:
@@ -44,12 +52,9 @@ def read_body(
     first = frame.to_series()
     if frame.is_empty() or (first.dtype == pl.String and (first == layout.header[0]).any()):
         return None
-    if frame.to_series(-1).has_nulls():  # polars fills a row that was cut short with nulls.
-        full = {(frame.width - 1) * n_rows for n_rows in (n_lines, len(frame))}
-        if n_separators not in full:
-            inside = pl.col(pl.String).str.count_matches(dialect.separator, literal=True).sum()
-            if n_separators - sum(column.item() for column in frame.select(inside)) not in full:
-                return None
+    # polars fills a row that was cut short with nulls.
+    if frame.to_series(-1).has_nulls() and _has_short_row(data, dialect, frame, n_lines):
+        return None
     sums = frame.select(pl.col(pl.Float64)).sum()
     return frame.with_columns(pl.col(c.name for c in sums if c.is_nan().item()).fill_nan(None))
 
@@ -103,28 +108,46 @@ def _without_blank_rows(frame: pl.DataFrame) -> pl.DataFrame:
     for column in sorted(
         frame, key=lambda column: (column.dtype == pl.String, column.null_count())
     ):
-        cells = column if rows is None else column[rows]
-        is_blank = cells.is_null()
-        if cells.dtype == pl.String:
-            is_blank |= cells.str.strip_chars() == ""
-        rows = is_blank.arg_true() if rows is None else rows.filter(is_blank)
+        if rows is None:
+            is_filled = column.is_not_null()
+            if column.dtype == pl.String:  # Comparing is much quicker than stripping.
+                is_filled &= (column >= "!") & (column < "~")
+            rows = (~is_filled).arg_true()
+        rows = rows.filter(column[rows].cast(pl.String).fill_null("").str.strip_chars() == "")
         if rows.is_empty():
             return frame
     return frame.filter(~pl.int_range(pl.len()).is_in(pl.lit(rows).implode()))
 
 
-def _scan(source: Source, separator: str, start: int) -> tuple[int, bool]:
-    """The number of separators in the body, and whether a field starts with 0 and a digit."""
-    n_separators, has_padded_code = 0, False
+def _body_bytes(source: Source, start: int) -> Array:
+    """The bytes from the line end before the body, mapped and not copied."""
     with source.open() as file:
-        for _ in range(start - 1):
-            file.readline()
-        while block := file.read(_BLOCK):
-            data = np.frombuffer(b"\n" + block + file.readline(), np.uint8)
-            starts = data == ord(separator)
-            n_separators += int(np.count_nonzero(starts))
-            if not has_padded_code:
-                starts |= (data == ord("\n")) | (data == ord('"'))
-                is_padded = starts[:-2] & (data[1:-1] == ord("0")) & (data[2:] - ord("0") < 10)
-                has_padded_code = bool(is_padded.any())
-    return n_separators, has_padded_code
+        offset = sum(map(len, islice(file, start - 1)))
+    if isinstance(source.content, bytes):
+        return np.frombuffer(source.content, np.uint8)[max(offset - 1, 0) :]
+    return np.asarray(np.memmap(source.content, mode="r"))[max(offset - 1, 0) :]
+
+
+def _has_padded_code(data: Array, separator: str) -> bool:
+    """Whether any field starts with 0 and another digit."""
+    for start in range(0, len(data), _BLOCK):
+        block = data[start : start + _BLOCK + 2]
+        found = block[:-2] == ord(separator)
+        found |= block[:-2] < ord(" ")
+        found |= block[:-2] == ord('"')
+        found &= block[1:-1] == ord("0")
+        found &= block[2:] - ord("0") < 10
+        if found.any():
+            return True
+    return len(data) > 1 and data[:2].tobytes().isdigit() and data[0] == ord("0")
+
+
+def _has_short_row(data: Array, dialect: Dialect, frame: pl.DataFrame, n_lines: int) -> bool:
+    """Count the separators; the blank rows among `n_lines` have all of theirs, or none."""
+    blocks = (data[start : start + _BLOCK] for start in range(0, len(data), _BLOCK))
+    count = sum(np.count_nonzero(block == ord(dialect.separator)) for block in blocks)
+    expected = {(frame.width - 1) * n_rows for n_rows in (n_lines, len(frame))}
+    if count in expected:
+        return False
+    inside = pl.col(pl.String).str.count_matches(dialect.separator, literal=True).sum()
+    return count - sum(column.item() for column in frame.select(inside)) not in expected

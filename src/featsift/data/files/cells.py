@@ -8,7 +8,7 @@ from functools import partial
 import polars as pl
 
 from featsift.data.files import numerals
-from featsift.data.files.contents import find_columns, quoted
+from featsift.data.files.contents import Contents, find_columns, quoted
 from featsift.data.files.dates import DATE, read_dates
 from featsift.data.files.options import Options
 from featsift.data.files.spellings import MISSING, MISSING_AMONG_VALUES, starts_as_number
@@ -22,13 +22,19 @@ _FEW_WORDS = 3
 class Cells:
     """A table's body as it is written. Columns of plain numbers may be parsed already.
 
+    Columns go by position until the end, since polars takes a name like ^a$ for a pattern.
     `place` gives a row's place in the file, such as ("Line", 12). `has_points` says that the
     format itself speaks for a decimal point, as commas between fields do.
     """
 
     frame: pl.DataFrame
+    names: dict[str, str]
     place: Callable[[int], tuple[str, int]]
     has_points: bool
+
+    def named(self, frame: pl.DataFrame) -> Contents:
+        names = list(self.names.values())
+        return Contents(names, pl.DataFrame(dict(zip(names, frame, strict=True))))
 
     def holding(self, frame: pl.DataFrame) -> "Cells":
         return replace(self, frame=frame)
@@ -36,7 +42,8 @@ class Cells:
     def tell(self, row: int, column: pl.Series) -> str:
         """The start of a message about one cell."""
         unit, number = self.place(row)
-        return f"{unit} {number} has {quoted(column[row].strip())} in column {column.name!r}"
+        value = quoted(column[row].strip())
+        return f"{unit} {number} has {value} in column {self.names[column.name]!r}"
 
 
 @dataclass(frozen=True)
@@ -51,7 +58,7 @@ class _Readings:
 def typed(cells: Cells, options: Options) -> pl.DataFrame:
     """Give each column its type. One that reads in two ways follows the file's other columns."""
     frame = cells.frame
-    as_text = set(find_columns(options.text, frame.columns, "text"))
+    as_text = set(find_columns(options.text, list(cells.names.values()), "text"))
     written = [frame[name] for name, dtype in frame.schema.items() if dtype == pl.String]
     with ThreadPoolExecutor(pl.thread_pool_size()) as pool:
         readings = list(pool.map(partial(_read, cells, options, as_text), written))
@@ -77,7 +84,7 @@ def typed(cells: Cells, options: Options) -> pl.DataFrame:
 
 def _read(cells: Cells, options: Options, as_text: set[str], column: pl.Series) -> _Readings:
     missing = MISSING.union(options.missing)
-    if column.name in as_text:
+    if cells.names[column.name] in as_text:
         return _Readings(_tidy(column, frozenset(["", *options.missing])))
     present = column.drop_nulls()
     sample = present.gather_every(len(present) // _SAMPLE + 1).unique()
@@ -99,7 +106,8 @@ def _read(cells: Cells, options: Options, as_text: set[str], column: pl.Series) 
         if 2 * best.count() > values.count() or options.date_order:
             raise ValueError(_stray(cells, column, values, best, "dates"))
     elif 2 * sum(map(starts_as_number, words)) > len(words):
-        if (numbers := _read_numbers(cells, options, column, sample, no_value)) is not None:
+        numbers = _read_numbers(cells, options, column, sample, no_value)
+        if numbers is not None:
             return numbers
     # Beside EU and AS, or DE and FR, NA is North America or Namibia.
     if len(words) > 1 and sample.str.contains("^[A-Z]{2}$").all():
@@ -171,5 +179,6 @@ def _stray(cells: Cells, column: pl.Series, values: pl.Series, read: pl.Series, 
     row = (read.is_null() & values.is_not_null()).arg_true()[0]
     return (
         f"{cells.tell(row, column)}, unlike its {kind}. Correct it, or read it as missing with "
-        f"missing={quoted(values[row])}, or read the column as text with text={column.name!r}."
+        f"missing={quoted(values[row])}, or read the column as text with "
+        f"text={cells.names[column.name]!r}."
     )

@@ -37,7 +37,7 @@ class Contents:
     def take(self, names: list[str], *, dense: bool = False) -> Any:
         """A sparse array if all these columns are sparse and may stay so, else a frame."""
         if self.matrix is None:
-            return self.frame[names]
+            return _columns(self.frame, names)
         in_frame = set(self.frame.columns)
         position_of = {name: position for position, name in enumerate(self.names)}
         in_matrix = [name for name in names if name not in in_frame]
@@ -45,8 +45,7 @@ class Contents:
         if len(in_matrix) == len(names) and not dense:
             return matrix.tocsr()
         limits.check_cells(*matrix.shape)
-        columns = [*frame_of(matrix.toarray(), in_matrix), *self.frame]
-        return pl.DataFrame(columns)[names]
+        return _columns(pl.DataFrame([*frame_of(matrix.toarray(), in_matrix), *self.frame]), names)
 
 
 def frame_of(matrix: Array, names: list[str]) -> pl.DataFrame:
@@ -95,3 +94,8 @@ def preview(names: Sequence[str]) -> str:
 def quoted(value: str) -> str:
     """A value from a file, short and on one line, for a message."""
     return repr(value if len(value) <= 60 else value[:57] + "...")
+
+
+def _columns(frame: pl.DataFrame, names: list[str]) -> pl.DataFrame:
+    """`frame[names]` would take * and ^a$ for patterns."""
+    return pl.DataFrame({name: frame.get_column(name) for name in names})

@@ -8,7 +8,6 @@ from itertools import islice
 import polars as pl
 
 from featsift.data.files import bulk, limits
-from featsift.data.files.cells import Cells
 from featsift.data.files.contents import Contents
 from featsift.data.files.dialect import Dialect
 from featsift.data.files.layout import HEAD_ROWS, Layout, Row, filled, find_layout
@@ -22,7 +21,7 @@ _HEAD_LINES = 30
 
 def read_delimited(source: Source, options: Options, verbatim: bool = False) -> Contents:
     """The first rows settle the dialect and the header; the body is then read in bulk."""
-    if options.encoding or b"\0" in source.head(4):  # polars reads UTF-8 only.
+    if options.encoding or re.search(rb"[\0\xff]", source.head(4)):  # UTF-16; polars needs UTF-8.
         source = Source(source.path, decode(source.head(), options.encoding).encode())
     text, size = _head_text(source, options)
     dialect = Dialect.of(text, options)
@@ -48,15 +47,11 @@ def read_delimited(source: Source, options: Options, verbatim: bool = False) -> 
     if is_regular and all(len(cells) == len(layout.header) for _, cells in head):
         is_plain = not (verbatim or options.missing or options.text or options.decimal == ",")
         frame = bulk.read_body(source, dialect, layout, head, is_plain)
-    frame = layout.name(layout.collect(rows()) if frame is None else frame)
+    frame = layout.collect(rows()) if frame is None else frame
+    cells = layout.cells(frame, rows, points=dialect.separator == ",")
     if verbatim:
-        return Contents(frame.columns, frame.select(pl.all().replace("", None)))
-
-    def place(row: int) -> tuple[str, int]:
-        return "Line", next(islice(layout.body(rows()), row, None))[0]
-
-    frame = typed_without_totals(Cells(frame, place, dialect.separator == ","), options)
-    return Contents(frame.columns, frame)
+        return cells.named(cells.frame.select(pl.all().replace("", None)))
+    return cells.named(typed_without_totals(cells, options))
 
 
 def _head_text(source: Source, options: Options) -> tuple[str, int]:

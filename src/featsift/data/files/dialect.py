@@ -1,7 +1,6 @@
 """How a delimited file separates and quotes its fields, and its rows under those rules."""
 
 import csv
-import io
 import re
 from collections import Counter
 from collections.abc import Iterator
@@ -14,6 +13,7 @@ from featsift.data.files.options import Options
 
 # On a tie the first wins: commas turn up inside the fields of the others, as in 1,5;2,5.
 _SEPARATORS = "\t;|,"
+_LINE = re.compile(r"[^\r\n]+(?:\r\n?|\n)?|\r\n?|\n")
 _EXCEL_HINT = re.compile(r'"?sep=(.)"?[,;\t]*(?=[\r\n])')
 
 csv.field_size_limit(max(csv.field_size_limit(), 2**31 - 1))  # A cell can hold a whole document.
@@ -37,16 +37,16 @@ class Dialect:
             dialects.append(cls("\t", is_quoted=False))
         agreement = {dialect: dialect._agreement(text, options) for dialect in dialects}
         best = max(dialects, key=agreement.__getitem__)
-        spaces = cls._with(" ", text)
-        if given or agreement[best] > 1:
+        if given or agreement[best][0]:
             return best
-        return spaces if spaces._agreement(text, options) > 1 else cls._with(",", text)
+        spaces = cls._with(" ", text)
+        is_split, lead = spaces._agreement(text, options)
+        return spaces if is_split and lead > 0 else cls._with(",", text)
 
     def rows(self, text: str) -> Iterator[Row]:
         """Every row with the number of its first line."""
-        if hint := _EXCEL_HINT.match(text):
-            text = text[hint.end() :]
-        lines: Iterator[str] = io.StringIO(text.rstrip("\x1a"), newline="")
+        hint = _EXCEL_HINT.match(text)
+        lines = (line[0] for line in _LINE.finditer(text, hint.end() if hint else 0))
         reader = csv.reader(
             (line.strip() + "\n" for line in lines) if self.separator == " " else lines,
             delimiter=self.separator,
@@ -69,11 +69,13 @@ class Dialect:
     def _with(cls, mark: str, text: str) -> "Dialect":
         return cls(mark, mark == " " or bool(re.search(f'{re.escape(mark)} +"[^"]', text)))
 
-    def _agreement(self, text: str, options: Options) -> int:
+    def _agreement(self, text: str, options: Options) -> tuple[bool, int]:
+        """Whether rows split at all, and by how many those of the usual length lead the rest."""
         lengths: Counter[int] = Counter()
         with suppress(ValueError):
             for _, cells in islice(filled(self.rows(text), options), HEAD_ROWS):
                 lengths[len(cells)] += 1
-        alone = lengths.pop(1, 0)
-        most = max(lengths.values(), default=0)
-        return most if most >= alone or self.separator != " " else 0
+        most = max((count for length, count in lengths.items() if length > 1), default=0)
+        if self.separator == " " and lengths[1]:  # One column of words is no table of two.
+            most = 0
+        return most > 1, 2 * most - lengths.total()

@@ -10,7 +10,6 @@ from typing import Any
 from python_calamine import CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
 from featsift.data.files import limits
-from featsift.data.files.cells import Cells
 from featsift.data.files.contents import Contents, preview
 from featsift.data.files.layout import HEAD_ROWS, Row, filled, find_layout
 from featsift.data.files.options import Options
@@ -26,23 +25,21 @@ def read_excel(source: Source, options: Options) -> Contents:
     """The one visible sheet that holds something, or the one that the caller names."""
     _check_size(source)
     with reading_as("a workbook"), source.open() as file:
-        workbook = CalamineWorkbook.from_filelike(file, load_merged_cells=False)
+        workbook = CalamineWorkbook.from_filelike(file)
     with workbook:
-        values = _sheet_values(workbook, options.sheet)
+        # The library cannot list the merged cells of an OpenDocument file.
+        values = _sheet_values(workbook, options.sheet, not _is_open_document(source))
 
     def rows() -> Iterator[Row]:
         return filled(enumerate((list(map(_text, row)) for row in values), 1), options)
 
-    def place(row: int) -> tuple[str, int]:
-        return "Row", next(islice(layout.body(rows()), row, None))[0]
-
     head = list(islice(rows(), HEAD_ROWS + (options.header_row or 0)))
     layout = find_layout(head, options, "Row")
-    frame = typed_without_totals(Cells(layout.name(layout.collect(rows())), place, True), options)
-    return Contents(frame.columns, frame)
+    cells = layout.cells(layout.collect(rows()), rows, points=True)
+    return cells.named(typed_without_totals(cells, options))
 
 
-def _sheet_values(workbook: CalamineWorkbook, wanted: str | None) -> list[list[Any]]:
+def _sheet_values(workbook: CalamineWorkbook, wanted: str | None, merged: bool) -> list[list[Any]]:
     sheets = [sheet for sheet in workbook.sheets_metadata if sheet.typ == SheetTypeEnum.WorkSheet]
     names = [sheet.name for sheet in sheets]
     if wanted is None:
@@ -53,12 +50,20 @@ def _sheet_values(workbook: CalamineWorkbook, wanted: str | None) -> list[list[A
         hint = suggest(wanted, names) or f" It has {preview(names)}."
         raise ValueError(f"It has no sheet named {wanted!r}.{hint}")
     with reading_as("a workbook"):
-        used = [sheet for sheet in map(workbook.get_sheet_by_name, names) if sheet.height]
+        loaded = (workbook.get_sheet_by_name(name, load_merged_cells=merged) for name in names)
+        used = [sheet for sheet in loaded if sheet.height]
+    if not used:
+        raise ValueError("It has no rows of data.")
     if len(used) > 1:
         listing = preview([sheet.name for sheet in used])
         raise ValueError(f"It has {len(used)} sheets ({listing}): say which with sheet=.")
     with reading_as("a workbook"):
-        return used[0].to_python(skip_empty_area=False) if used else []
+        values = used[0].to_python(skip_empty_area=False)
+        # A cell that is merged downwards is shown in all its rows, and stored in the first.
+        for (top, left), (bottom, right) in used[0].merged_cell_ranges if merged else []:
+            for row in values[top + 1 : bottom + 1] if left == right < len(values[0]) else []:
+                row[left] = values[top][left]
+        return values
 
 
 def _text(value: Any) -> str:
@@ -95,3 +100,7 @@ def _check_size(source: Source) -> None:
 
 def _column_number(letters: bytes) -> int:
     return sum(26**place * (letter - ord("A") + 1) for place, letter in enumerate(letters[::-1]))
+
+
+def _is_open_document(source: Source) -> bool:
+    return source.head(38).endswith(b"mimetype")

@@ -1,13 +1,14 @@
 """Where the table is among the rows of a text file or a sheet: its header and its body."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from itertools import islice, pairwise, zip_longest
 
 import polars as pl
 
 from featsift.data.files import limits
+from featsift.data.files.cells import Cells
 from featsift.data.files.contents import check_distinct, preview, tidy_name
 from featsift.data.files.options import Options
 from featsift.data.files.spellings import MISSING_AMONG_VALUES, starts_as_number
@@ -50,18 +51,27 @@ class Layout:
             batches.append(pl.DataFrame({str(i): series[i::width] for i in range(width)}))
         return pl.concat(batches)
 
-    def name(self, frame: pl.DataFrame) -> pl.DataFrame:
-        """Put the header on the columns; those with neither a name nor a value go."""
-        columns = []
+    def names(self, frame: pl.DataFrame) -> dict[str, str]:
+        """The name for each column of the body, except those with neither a name nor a value."""
+        names = {}
         for position, (cell, column) in enumerate(zip(self.header, frame, strict=True)):
             if name := tidy_name(cell):
-                columns.append(column.alias(name))
+                names[column.name] = name
             elif (column.cast(pl.String).str.strip_chars() != "").any():
                 # pandas and R leave their row labels without a name.
                 is_index = position == 0 and any(self.header) and "index" not in self.header
-                columns.append(column.alias("index" if is_index else f"column_{position + 1}"))
-        check_distinct([column.name for column in columns])
-        return pl.DataFrame(columns)
+                names[column.name] = "index" if is_index else f"column_{position + 1}"
+        check_distinct(list(names.values()))
+        return names
+
+    def cells(self, frame: pl.DataFrame, rows: Callable[[], Iterable[Row]], points: bool) -> Cells:
+        """The body, ready for typing; `rows` is called again only to find a bad cell's line."""
+
+        def place(row: int) -> tuple[str, int]:
+            return self.unit, next(islice(self.body(rows()), row, None))[0]
+
+        names = self.names(frame)
+        return Cells(frame.select(list(names)), names, place, points)
 
     def _ragged(self, line: int, cells: list[str]) -> str:
         return (
@@ -100,7 +110,8 @@ def find_layout(head: list[Row], options: Options, unit: str) -> Layout:
     if not options.header_row and first != header and shape.is_wording(first):
         raise ValueError(
             f"{unit}s {line} and {below} both look like headers ({preview(first)}). Set "
-            f"header_row={below} if the second has the names, or skip_rows={below} if it has units."
+            f"header_row={below} if the second has the names, skip_rows={below} if it has units, "
+            f"or header_row={line} if it is data."
         )
     return Layout(header, below, unit)
 
@@ -139,7 +150,9 @@ class _Shape:
     def is_wording(self, cells: list[str]) -> bool:
         """Whether a row has words, and nothing but words, above the columns of numbers."""
         values = self._values([cells[i] for i in self.numeric if i < len(cells)])
-        return bool(values) and not any(map(starts_as_number, values))
+        if not values:  # A dash is the unit of a count.
+            return {cell.strip() for cell in cells} - {""} == {"-"}
+        return not any(map(starts_as_number, values))
 
     def _values(self, cells: Iterable[str]) -> list[str]:
         return [cell for cell in map(str.strip, cells) if cell not in self.missing]

@@ -122,5 +122,6 @@ def read_columns(
 def _naming(path: FilePath) -> Iterator[None]:
     try:
         yield
-    except ValueError as error:
-        raise ValueError(f"{os.fspath(path)}: {error}") from None
+    except (ValueError, pl.exceptions.PolarsError) as error:
+        cause = str(error).partition("\n")[0]
+        raise ValueError(f"{os.fspath(path)}: {cause}") from None

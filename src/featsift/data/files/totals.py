@@ -7,9 +7,11 @@ import polars as pl
 
 from featsift.data.files.cells import Cells, typed
 from featsift.data.files.options import Options
+from featsift.data.files.spellings import MISSING
 
 _LABEL = re.compile(
-    r"\s*(?:(?:grand )?totals?|sum|average|mean|summe|gesamt|totale|totaal|итого|合计|合計)\s*:?\s*",
+    r"\s*(?:(?:grand )?totals?|sum|average|mean|summe|gesamt|totale|"
+    r"totaal|итого|合计|合計)\s*:?\s*",
     re.IGNORECASE,
 )
 _TOLERANCE = 5e-3  # A spreadsheet saves numbers as it shows them, rounded.
@@ -49,9 +51,11 @@ def typed_without_totals(cells: Cells, options: Options) -> pl.DataFrame:
 
 def _label(row: dict[str, object]) -> str | None:
     """The column in which the row calls itself a total, if that is all its text."""
-    words = {name: cell for name, cell in row.items() if isinstance(cell, str) and cell.strip()}
-    words = {name: cell for name, cell in words.items() if not re.search(r"\d", cell)}
-    return next(iter(words)) if len(words) == 1 and _LABEL.fullmatch(*words.values()) else None
+    texts = {name: cell for name, cell in row.items() if isinstance(cell, str)}
+    words = {name: cell for name, cell in texts.items() if re.match(r"\s*[^\W\d_]{2}", cell)}
+    words = {name: cell for name, cell in words.items() if cell not in MISSING}
+    labels = [name for name, cell in words.items() if _LABEL.fullmatch(cell)]
+    return labels[0] if len(labels) == len(words) == 1 else None
 
 
 def _sums(frame: pl.DataFrame, end: int, row: int, or_means: bool) -> int:
@@ -59,7 +63,7 @@ def _sums(frame: pl.DataFrame, end: int, row: int, or_means: bool) -> int:
     count = 0
     for column in frame.select(pl.selectors.numeric()):
         above, value = column[:end].cast(pl.Float64), column[row]
-        if value is not None and above.count() > 1 and (or_means or value > above.max()):
+        if value is not None and (above != 0).sum() > 1:
             total = float(above.sum())
             expected = [total, total / above.count()] if or_means else [total]
             count += any(math.isclose(value, each, rel_tol=_TOLERANCE) for each in expected)
