@@ -3,6 +3,7 @@
 Wherever polars might read a file otherwise than `Dialect.rows` does, the result is None.
 """
 
+import math
 import re
 from concurrent.futures import ThreadPoolExecutor
 from itertools import islice
@@ -56,7 +57,8 @@ def read_body(
     if frame.to_series(-1).has_nulls() and _has_short_row(data, dialect, frame, n_lines):
         return None
     sums = frame.select(pl.col(pl.Float64)).sum()
-    return frame.with_columns(pl.col(c.name for c in sums if c.is_nan().item()).fill_nan(None))
+    with_nan = [column.name for column in sums if math.isnan(column[0])]
+    return frame.with_columns(pl.col(with_nan).fill_nan(None))
 
 
 def _plain_numbers(head: list[Row], dialect: Dialect) -> tuple[dict[str, Any], dict[str, str]]:

@@ -67,7 +67,8 @@ class Dialect:
 
     @classmethod
     def _with(cls, mark: str, text: str) -> "Dialect":
-        return cls(mark, mark == " " or bool(re.search(f'{re.escape(mark)} +"[^"]', text)))
+        is_padded = f'{mark} "' in text and 2 * text.count(mark + " ") > text.count(mark)
+        return cls(mark, is_padded or mark == " ")
 
     def _agreement(self, text: str, options: Options) -> tuple[bool, int]:
         """Whether rows split at all, and by how many those of the usual length lead the rest."""

@@ -5,7 +5,8 @@ import re
 
 import polars as pl
 
-from featsift.data.files.cells import Cells, typed
+from featsift.data.files.cells import Cells
+from featsift.data.files.inference import typed
 from featsift.data.files.options import Options
 from featsift.data.files.spellings import MISSING
 
