@@ -5,8 +5,16 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
-from featsift import SequentialSelector
+import featsift
 
 MODEL = make_pipeline(SimpleImputer(), StandardScaler(with_mean=False), LogisticRegression())
+SMALL = {"cv": 2, "max_evaluations": 120, "population_size": 12}
 
-MEMBERS = {"SequentialSelector": SequentialSelector(MODEL, cv=3)}
+MEMBERS = {
+    "SequentialSelector": featsift.SequentialSelector(MODEL, cv=2),
+    "GeneticSelector": featsift.GeneticSelector(MODEL, **SMALL),
+    "AnnealingSelector": featsift.AnnealingSelector(MODEL, **SMALL),
+    "AntColonySelector": featsift.AntColonySelector(MODEL, **SMALL),
+    "ParticleSwarmSelector": featsift.ParticleSwarmSelector(MODEL, **SMALL),
+    "NSGA2Selector": featsift.NSGA2Selector(MODEL, **SMALL),
+}

@@ -3,12 +3,14 @@
 import math
 import time
 from abc import abstractmethod
+from copy import copy
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
+from sklearn.utils.validation import check_is_fitted
 
-from featsift.arrays import BoolArray, FloatArray
+from featsift.arrays import Array, BoolArray, FloatArray
 from featsift.data.dataset import Dataset
 from featsift.models.learner import Learner
 from featsift.models.scoring import Scoring
@@ -22,6 +24,8 @@ from featsift.subsets.evaluator import Evaluator, OutOfTime
 from featsift.subsets.fast import find_fast_scorer
 from featsift.subsets.history import History
 from featsift.subsets.refit import Refitter
+
+_OUT_OF_TIME, _INTERRUPTED = "the time budget ran out", "the search was interrupted"
 
 
 @dataclass(kw_only=True, eq=False, repr=False)
@@ -73,6 +77,21 @@ class SubsetSearch(ModelSelector):
         """The method's own fitted attributes."""
         return {}
 
+    def at_size(self, n_features: int) -> Self:
+        """A fitted copy that selects the point of `path_` with this size; nothing is searched."""
+        check_is_fitted(self)
+        points = {point.n_features: point for point in self.path_}
+        if n_features not in points:
+            raise ValueError(f"The search saw no subset of {n_features!r}, only of {list(points)}.")
+        support, other = points[n_features].support, copy(self)
+        order = np.lexsort((self.ranking_, ~support))
+        other.n_features_to_select, other.search_score_ = n_features, points[n_features].score
+        other.support_, other.selected_ = support, order[: support.sum()]
+        other.ranking_ = np.argsort(order) + 1
+        reasons = np.where(self._is_free, _reasons(support, n_features), self._reasons)
+        other._reasons = reasons.tolist()
+        return other
+
     def _check_parameters(self) -> None:
         super()._check_parameters()
         check_number("train_weight", self.train_weight, 0, 1)
@@ -92,11 +111,11 @@ class SubsetSearch(ModelSelector):
                 else:
                     evaluator.score(only[None])
         except OutOfTime:
-            stop = "the time budget ran out"
+            stop = _OUT_OF_TIME
         except KeyboardInterrupt:
             if not evaluator.history.n_scored:
                 raise
-            stop = "the search was interrupted"
+            stop = _INTERRUPTED
         return self._conclude(evaluator, candidates, stop)
 
     def _conclude(
@@ -109,8 +128,7 @@ class SubsetSearch(ModelSelector):
         mask = history.best(nearest)
         order = np.lexsort((-self._priority(history), ~mask, ~candidates.required))
         is_chosen = np.argsort(order) < size
-        reasons = np.where(is_chosen, "in", "not in").astype(object)
-        reasons += f" the best subset of {size} found"
+        reasons = _reasons(is_chosen, size)
         reasons[is_chosen != mask] = f"decided by its score alone, as {stop}"
         attributes = {
             "history_": history.log(),
@@ -120,12 +138,17 @@ class SubsetSearch(ModelSelector):
             "scorer_": evaluator.scorer,
             "n_evaluations_": history.n_scored,
             "n_refitted_": evaluator.n_refitted,
-            "timed_out_": stop == "the time budget ran out",
+            "timed_out_": stop == _OUT_OF_TIME,
+            "_is_free": candidates.support(~candidates.required),
             **self._attributes(history),
         }
-        interrupted = stop == "the search was interrupted"
+        interrupted = stop == _INTERRUPTED
         scores = candidates.spread(history.merits())
         return Selection(order, size, scores, reasons, {}, attributes, interrupted)
+
+
+def _reasons(is_chosen: BoolArray, size: int) -> Array:
+    return np.where(is_chosen, "in", "not in").astype(object) + f" the best subset of {size} found"
 
 
 def _only_subset(candidates: Candidates) -> BoolArray | None:

@@ -23,10 +23,10 @@ class Batch:
     flips: IntArray
 
     @classmethod
-    def of_masks(cls, masks: BoolArray) -> "Batch":
-        """Masks, one a row, as additions to what they all hold."""
-        base = masks.all(axis=0)
-        rows, entries = np.divmod(np.flatnonzero(masks & ~base), masks.shape[1])
+    def of_masks(cls, masks: BoolArray, base: BoolArray | None = None) -> "Batch":
+        """Masks, one a row, as changes to `base`: by default, to what most of them hold."""
+        base = 2 * masks.sum(axis=0) > len(masks) if base is None else base
+        rows, entries = np.divmod(np.flatnonzero(masks ^ base), masks.shape[1])
         return cls(base, pad_rows(np.bincount(rows, minlength=len(masks)), entries))
 
     @classmethod

@@ -68,7 +68,7 @@ class Evaluator:
 
     def unseen(self, masks: BoolArray) -> IntArray:
         """The rows of the masks that have no score yet; of equal ones, the first."""
-        return self._unseen(self._keys_of(Batch.of_masks(masks)))
+        return self._unseen(np.bitwise_xor.reduce(masks * self._keys[:-1], axis=1))
 
     def _keys_of(self, batch: Batch) -> IntArray:
         xor = np.bitwise_xor.reduce

@@ -22,7 +22,8 @@ def nearest_rows(
     asks for the references' own neighbours, leaving each row out of its own answer.
     """
     if (batch.signs < 0).sum(axis=1).max() > 1:
-        batch = Batch.of_masks(batch.masks())
+        masks = batch.masks()
+        batch = Batch.of_masks(masks, masks.all(axis=0))
     base, adds, removes = np.flatnonzero(batch.base), batch.signs > 0, batch.signs < 0
     removed = np.full(len(batch), PAD)
     removed[removes.any(axis=1)] = np.searchsorted(base, batch.flips[removes])
