@@ -198,4 +198,4 @@ def test_default_model_with_an_empty_label(kind):
 )
 def test_aggregation_ignores_each_models_scale(how, expected):
     importances = [np.array([6, 3, 1]), np.array([800, 100, 100]), np.array([0.1, 0.2, 0.7])]
-    assert aggregate(importances, how) == pytest.approx(expected)
+    assert aggregate(np.array(importances), how) == pytest.approx(expected)

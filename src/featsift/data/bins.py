@@ -64,6 +64,7 @@ def bin_columns(
         if levels.all():
             return
         block = block._replace(entries=frozen(block.entries.astype(np.float64, copy=False)))
+        ordered: tuple[Array, ...]
         if weights is None and not is_sparse:  # Sorting is five times faster than argsort.
             ascending = np.sort(block.entries.reshape(-1, n_rows), axis=1).ravel()
             ordered = ascending, np.ones(len(ascending)), block.starts.copy()

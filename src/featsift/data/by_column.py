@@ -12,6 +12,7 @@ from featsift.parallel import spans, thread_map
 _STRIP_CELLS = 2**17
 #: Narrower strips of a row-major matrix would use a part of each cache line only.
 _MIN_STRIP_WIDTH = 8
+_MAX_STRIP_CELLS = 2**20
 _TRANSPOSED_SIDE = 256
 _CACHE_LINE = 64
 
@@ -52,7 +53,9 @@ def strips_of(values: Matrix) -> list[slice]:
     """Runs of columns with about as many stored entries as fit the cache."""
     n_rows, n_columns = values.shape
     height = values.nnz // n_columns + 1 if sparse.issparse(values) else n_rows
-    return spans(n_columns, max(_MIN_STRIP_WIDTH, _STRIP_CELLS // height))
+    is_row_major = not sparse.issparse(values) and not values.flags.f_contiguous
+    least = min(_MIN_STRIP_WIDTH, _MAX_STRIP_CELLS // height) if is_row_major else 1
+    return spans(n_columns, max(least, _STRIP_CELLS // height))
 
 
 def frozen(array: Array) -> Array:

@@ -1,7 +1,7 @@
 """Columns of any dtype as numbers: categories become codes, dates seconds, gaps NaN."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from decimal import Decimal
 from enum import IntEnum
@@ -12,11 +12,15 @@ import narwhals.stable.v2 as nw
 import numpy as np
 from scipy import sparse
 
-from featsift.arrays import Array, FloatArray, IntArray, Matrix
+from featsift.arrays import ALL, Array, BoolArray, FloatArray, Index, IntArray, Matrix
 from featsift.data.table import Table
+from featsift.data.tiles import as_slice
+from featsift.parallel import spans
 
 _ISO_DATE = re.compile(r"\d{4}-\d\d-\d\d")
-_EXACT_IN_FLOAT32 = {nw.Float32, nw.Boolean, nw.Int8, nw.UInt8, nw.Int16, nw.UInt16}
+_EXACT_IN_FLOAT32 = {"float32", "bool", "boolean", "int8", "uint8", "int16", "uint16"}
+_PLAIN = {"float64", "int32", "uint32", "int64", "uint64"} | _EXACT_IN_FLOAT32 - {"bool", "boolean"}
+_STRIP_CELLS = 2**19
 
 
 class Kind(IntEnum):
@@ -49,13 +53,14 @@ def encode_table(table: Table) -> tuple[Matrix, IntArray, dict[int, tuple[Any, .
     if (matrix := _ready_matrix(table)) is not None:
         return matrix, kinds, {}
 
-    narrow = table.frame is not None and all(
-        type(dtype) in _EXACT_IN_FLOAT32 for dtype in table.frame.schema.values()
-    )
-    matrix = np.empty(table.shape, dtype=np.float32 if narrow else np.float64, order="F")
+    is_plain, is_narrow = _plain_columns(table)
+    matrix = np.empty(table.shape, dtype=np.float32 if is_narrow else np.float64, order="F")
+    plain = np.flatnonzero(is_plain)
+    for strip in spans(len(plain), _STRIP_CELLS // table.shape[0]):
+        matrix[:, as_slice(plain[strip])] = table.take(columns=plain[strip]).to_numpy()
     levels = {}
-    sources = table.native.T if table.frame is None else table.frame.iter_columns()
-    for position, source in enumerate(sources):
+    for position in np.flatnonzero(~is_plain).tolist():
+        source = table.native[:, position] if table.frame is None else table.frame[:, position]
         column = encode_column(source, f"Column {table.names[position]!r}")
         matrix[:, position] = column.values
         kinds[position] = column.kind
@@ -80,8 +85,10 @@ def encode_column(source: Any, title: str) -> Column:
         source = source.dt.convert_time_zone("UTC").dt.replace_time_zone(None)
     if dtype in (nw.String, nw.Categorical, nw.Enum, nw.Object):
         is_declared = dtype in (nw.Categorical, nw.Enum)
-        entries = _with_none(source)
-        return _encode_categories(entries) if is_declared else _encode_objects(entries)
+        distinct, codes = _factorize(source)
+        entries = _with_none(distinct)
+        column = _encode_categories(entries) if is_declared else _encode_objects(entries)
+        return replace(column, values=column.values[codes])
     return _encode_array(np.asarray(source.to_numpy()), title)
 
 
@@ -105,6 +112,38 @@ def _ready_matrix(table: Table) -> Matrix | None:
         dtype = np.float32 if native.dtype == np.float16 else native.dtype.newbyteorder("=")
         return native.astype(dtype, copy=False)
     return None
+
+
+def _plain_columns(table: Table) -> tuple[BoolArray, bool]:
+    """The columns that their library turns into numbers in bulk, and whether float32 holds all."""
+    if table.library not in ("pandas", "polars") or table.frame is None:
+        return np.zeros(table.shape[1], dtype=bool), False
+    dtypes = list(table.native.dtypes)
+    name_of = {dtype: str(dtype).lower() for dtype in set(dtypes)}
+    # pandas' nullable numbers have the same names, but come out as objects.
+    plain = {
+        dtype
+        for dtype, name in name_of.items()
+        if name in _PLAIN and (table.library == "polars" or isinstance(dtype, np.dtype))
+    }
+    return np.array([dtype in plain for dtype in dtypes]), set(
+        name_of.values()
+    ) <= _EXACT_IN_FLOAT32
+
+
+def _factorize(series: nw.Series[Any]) -> tuple[nw.Series[Any], Index]:
+    """Distinct values in order of first appearance, and where each row's is among them."""
+    native = series.to_native()
+    if series.dtype == nw.Object:
+        return series, ALL
+    if series.implementation.is_pandas():
+        codes, distinct = native.factorize(use_na_sentinel=False)
+        return nw.from_native(distinct.to_series(), series_only=True), codes
+    if series.implementation.is_polars():
+        distinct = native.unique(maintain_order=True)
+        codes = native.replace_strict(distinct, np.arange(len(distinct))).to_numpy()
+        return nw.from_native(distinct, series_only=True), codes
+    return series, ALL
 
 
 def _with_none(series: nw.Series[Any]) -> list[Any]:

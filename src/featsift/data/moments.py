@@ -48,8 +48,8 @@ def measure_moments(values: Matrix, weights: FloatArray | None, names: list[str]
     """Measure every column; infinity is an error that names the column."""
     n_rows, n_columns = values.shape
     share = np.full(n_rows, 1 / n_rows) if weights is None else weights / weights.sum()
-    noise = np.random.default_rng(0).standard_normal((n_rows, _N_PROBES))
-    probes = np.column_stack([share, share, noise * np.sqrt(share)[:, None]])
+    noise = np.random.default_rng(0).standard_normal((_N_PROBES, n_rows), dtype=np.float32)
+    probes = np.vstack([share, share, noise * np.sqrt(share)]).T
 
     first_row = values[[int(share.argmax())]]
     shift = (first_row.toarray() if sparse.issparse(values) else first_row)[0].astype(np.float64)
@@ -68,9 +68,9 @@ def measure_moments(values: Matrix, weights: FloatArray | None, names: list[str]
 
     # NaN and infinity spoil the sums, which spares clean columns a search for them.
     spoiled = np.flatnonzero(~np.isfinite(sums[:, 0]))
-    for column in spoiled.tolist():
-        fill[column], n_missing[column] = _inspect_gaps(values, column, share, names[column])
     if len(spoiled):
+        gaps = [_inspect_gaps(values, column, share, names[column]) for column in spoiled.tolist()]
+        fill[spoiled], n_missing[spoiled] = zip(*gaps, strict=True)
         shift[spoiled] = np.where(shift[spoiled] == 0, 0.0, fill[spoiled])
         sums[spoiled] = sum_products(values, spoiled, shift, fill, probes, square_first=True)
 
@@ -92,16 +92,17 @@ def _inspect_gaps(values: Matrix, column: int, share: FloatArray, name: str) -> 
     else:
         entries, entry_share = values[:, column], share
     entries = entries.astype(np.float64)
-    if np.isinf(entries).any():
+    is_gap = np.isnan(entries)
+    size = max(-np.fmin.reduce(entries), np.fmax.reduce(entries))
+    if size == np.inf:
         raise ValueError(f"Column {name!r} holds infinity; replace it with NaN or a number.")
-    if (np.abs(entries) > 1e150).any():
+    if size > 1e150:
         raise ValueError(f"Column {name!r} holds values too large to square; rescale it.")
 
-    is_gap = np.isnan(entries)
-    counts = ~is_gap & (entry_share > 0)
-    seen = entries[counts]
+    counted = np.flatnonzero(~is_gap & (entry_share > 0))
+    seen, seen_share, n_gaps = entries[counted], entry_share[counted], np.count_nonzero(is_gap)
     if len(seen) == 0 or seen.min() == seen.max():
         is_flag = entry_share[is_gap].any()
         value = float(seen[0]) if len(seen) else 0.0
-        return (float(value == 0) if is_flag and len(seen) else value), int(is_gap.sum())
-    return float(np.average(seen, weights=entry_share[counts])), int(is_gap.sum())
+        return (float(value == 0) if is_flag and len(seen) else value), int(n_gaps)
+    return float(seen @ seen_share / seen_share.sum()), int(n_gaps)

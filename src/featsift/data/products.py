@@ -34,7 +34,7 @@ def sum_products(
     n_rows, n_vectors = vectors.shape
     is_dense = not (sparse.issparse(values) or sparse.issparse(vectors))
     if is_dense and values.size >= _MIN_KERNEL_CELLS and n_vectors <= _MAX_KERNEL_VECTORS:
-        across, gap = np.array(vectors.T, float, order="C"), fill - shift
+        across, gap = frozen(vectors.T.astype(np.float64, copy=False)), fill - shift
         if values.flags.f_contiguous:
             store, width = by_column(values), 4 * (_TASK_CELLS // (4 * n_rows) + 1)
             strips = [columns[strip] for strip in spans(len(columns), width)]

@@ -52,8 +52,7 @@ class PairCorrelation:
             left, right = right, left
         arguments = data.by_column, data.share, self.centre, self.gap, left, right
         if data.is_sparse:
-            mean = data.moments.mean
-            covariance = _sparse_products(*arguments) - mean[left] * (mean - self.centre)[right]
+            covariance = _sparse_products(*arguments, data.moments.mean)
         else:
             covariance = _dense_products(*arguments)
         return np.minimum(np.abs(covariance * self.scale[left] * self.scale[right]), 1.0)
@@ -106,8 +105,9 @@ def _sparse_products(
     gap: FloatArray,
     left: IntArray,
     right: IntArray,
+    mean: FloatArray,
 ) -> FloatArray:
-    """The mean of left * (right - its centre). The right column is spread over the rows."""
+    """Covariances. The right column is spread over the rows; the left one's zeros are skipped."""
     sums, spread, in_place = np.zeros(len(left)), np.zeros(store.n_rows), -1
     for pair in range(len(left)):
         a, b = left[pair], right[pair]
@@ -121,13 +121,13 @@ def _sparse_products(
             for entry in range(store.starts[b], store.starts[b + 1]):
                 spread[store.rows[entry]] = shifted(store.entries[entry], centre[b], gap[b])
             in_place = b
-        total = 0.0
+        is_full = store.starts[a + 1] - store.starts[a] == store.n_rows
+        shift = centre[a] if is_full else 0.0
+        total, own_gap = 0.0, gap[a] + (centre[a] - shift)
         for entry in range(store.starts[a], store.starts[a + 1]):
             row = store.rows[entry]
-            total += (
-                shifted(store.entries[entry], 0.0, gap[a] + centre[a]) * spread[row] * share[row]
-            )
-        sums[pair] = total
+            total += shifted(store.entries[entry], shift, own_gap) * spread[row] * share[row]
+        sums[pair] = total - (mean[a] - shift) * (mean[b] - centre[b])
     return sums
 
 

@@ -108,7 +108,7 @@ def _count_bits(
                 for level in range(n_levels[a]):
                     plane, count = first_plane[a] + level, np.uint64(0)
                     for word in range(len(mask)):
-                        count += popcount(planes[plane, word] & mask[word])
+                        count += popcount(planes[plane, word] & mask[word])  # type: ignore[call-arg]
                     tables[starts[pair] + level_b * n_levels[a] + level, outcome] = (
                         count * row_share
                     )

@@ -66,7 +66,7 @@ def _explained_by_levels(data: Dataset, outcomes: Outcomes | None, column: int) 
     """The correlation ratio or Cramer's V, squared, as the share of an equally unlikely number."""
     levels = data.values[:, column].astype(np.intp)
     weight = np.bincount(levels, data.share)
-    n_free, total = np.count_nonzero(weight) - 1, data.n_effective - 1
+    n_free, total = int(np.count_nonzero(weight)) - 1, data.n_effective - 1
     if n_free == 0:
         return np.zeros(1)
     scale = 1 / np.sqrt(np.where(weight > 0, weight, np.inf))

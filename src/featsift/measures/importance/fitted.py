@@ -1,9 +1,9 @@
 """One call for every kind of importance of every kind of model."""
 
-from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
+from scipy import sparse
 from scipy.stats import rankdata
 
 from featsift.arrays import FloatArray, Index, IntArray
@@ -70,6 +70,8 @@ def model_importance(
     if len(rows) > _MAX_ROWS[kind]:
         rows = np.sort(rng.choice(rows, _MAX_ROWS[kind], replace=False))
     X = learner.inputs(rows, columns)
+    if sparse.issparse(X):  # LightGBM predicts from sparse matrices but not from sparse arrays.
+        X = sparse.csr_matrix(X)
     if kind in readers:
         return readers[kind](X, weights[rows] / weights[rows].sum())
 
@@ -87,13 +89,12 @@ def model_importance(
     return losses
 
 
-def aggregate(importances: Sequence[FloatArray], how: str) -> FloatArray:
-    """Combine several models' importances, each first scaled so that its gains sum to 1."""
-    values = np.array(importances)
+def aggregate(importances: FloatArray, how: str) -> FloatArray:
+    """Combine the rows, one per model, each first scaled so that its positive values sum to 1."""
     if how == "rank":
-        return rankdata(values, axis=1).mean(axis=0) / values.shape[1]
-    totals = np.maximum(values, 0).sum(axis=1, keepdims=True)
-    return getattr(np, how)(values / np.where(totals > 0, totals, 1), axis=0)
+        return rankdata(importances, axis=1).mean(axis=0) / importances.shape[1]
+    totals = np.maximum(importances, 0).sum(axis=1, keepdims=True)
+    return getattr(np, how)(importances / np.where(totals > 0, totals, 1), axis=0)
 
 
 def _settle(model: Any, offered: list[str], kind: str) -> str:

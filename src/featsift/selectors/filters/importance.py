@@ -1,11 +1,13 @@
 """Embedded selection: keep what fitted models rely on most."""
 
-from dataclasses import dataclass, field
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
+from functools import cache
 from typing import Any
 
 import numpy as np
 
-from featsift.arrays import ALL, FloatArray
+from featsift.arrays import ALL, FloatArray, IntArray
 from featsift.data.dataset import Dataset
 from featsift.measures.importance import (
     AGGREGATIONS,
@@ -18,6 +20,7 @@ from featsift.measures.scores import settled
 from featsift.models.learner import Learner
 from featsift.models.scoring import Scoring
 from featsift.models.splits import Fold, make_folds
+from featsift.parallel import thread_map
 from featsift.parameters import check_choice
 from featsift.progress import progress_bar
 from featsift.selectors.base import Selection, SizedSelector
@@ -26,6 +29,8 @@ from featsift.selectors.filters.size import filter_size
 
 #: The default model grows trees for each class or label, so beyond this many it is made smaller.
 _MANY_OUTPUTS = 20
+#: It also holds a histogram of every column for every leaf: 4 GB for 100,000 columns.
+_TOO_WIDE, _BLOCK_WIDTH = 10_000, 2000
 
 
 @dataclass(kw_only=True, eq=False, repr=False)
@@ -57,42 +62,54 @@ class UsesImportance(SizedSelector):
 
     def _importances(self, data: Dataset, candidates: Candidates, seed: int) -> FloatArray:
         """One value per column of the table; a group's importance is the sum over its columns."""
-        columns, estimators = candidates.columns, self._estimators()
-        folds: list[Fold] = []
-        results = []
+        estimators = self._estimators()
+        folds = cache(lambda: make_folds(self.cv, data, seed))  # A generator gives them only once.
+        results = np.zeros((len(estimators), data.n_columns))
         with progress_bar("Importance", len(estimators), self.verbose) as advance:
-            for estimator in estimators:
+            for place, estimator in enumerate(estimators):
                 learner = Learner(estimator, data, seed, data.target.n_outputs > _MANY_OUTPUTS)
-                kind = self.importance
-                if kind == "auto" and data.groups is not None:
-                    # On its training rows a model also credits columns that identify a group.
-                    kind = "permutation"
-                if kind != "permutation":
-                    model = learner.fit(ALL, columns)
-                    kind = importance_kind(model, len(columns), kind)
-                if kind == "permutation":
-                    folds = folds or make_folds(self.cv, data, seed)
-                    results.append(self._held_out(learner, candidates, folds))
-                else:
-                    results.append(model_importance(model, learner, ALL, columns, kind))
-                advance(len(results))
-        importances = np.zeros(data.n_columns)
-        is_single = len(results) == 1
-        importances[columns] = (
-            results[0] if is_single else aggregate(results, self.model_aggregation)
-        )
-        return settled(importances)
+                columns = candidates.columns
+                if estimator is None and len(columns) > _TOO_WIDE:
+                    columns = _shortlist(learner, columns)
+                units = candidates.unit_of[columns]
+                results[place, columns] = self._of_model(learner, columns, units, folds)
+                advance(place + 1)
+        is_single = len(estimators) == 1
+        return settled(results[0] if is_single else aggregate(results, self.model_aggregation))
 
-    def _held_out(self, learner: Learner, candidates: Candidates, folds: list[Fold]) -> FloatArray:
-        columns, scoring = candidates.columns, Scoring.resolve(self.scoring, learner, folds)
-        options: dict[str, Any] = {"scoring": scoring, "units": candidates.unit_of[columns]}
-        losses = [
-            model_importance(
-                learner.fit(train, columns), learner, test, columns, "permutation", **options
+    def _of_model(
+        self, learner: Learner, columns: IntArray, units: IntArray, folds: Callable[[], list[Fold]]
+    ) -> FloatArray:
+        kind = self.importance
+        if kind == "auto" and learner.data.groups is not None:
+            # On its training rows a model also credits the columns that identify a group.
+            kind = "permutation"
+        if kind != "permutation":
+            model = learner.fit(ALL, columns)
+            kind = importance_kind(model, len(columns), kind)
+            if kind != "permutation":
+                return model_importance(model, learner, ALL, columns, kind)
+        scoring, losses = Scoring.resolve(self.scoring, learner, folds()), []
+        for train, test in scoring.usable(folds()):
+            model = learner.fit(train, columns)
+            losses.append(
+                model_importance(model, learner, test, columns, kind, scoring=scoring, units=units)
             )
-            for train, test in scoring.usable(folds)
-        ]
         return np.mean(losses, axis=0)
+
+
+def _shortlist(learner: Learner, columns: IntArray) -> IntArray:
+    """Small models on blocks of columns send their best to the next round, until one is left."""
+    quick = replace(learner, quick=True)
+    while len(columns) > _BLOCK_WIDTH:
+        blocks = np.array_split(columns, -(-len(columns) // _BLOCK_WIDTH))
+        gains = thread_map(
+            lambda block: model_importance(quick.fit(ALL, block), quick, ALL, block), blocks
+        )
+        gain = np.concatenate(gains)
+        count = np.clip(np.count_nonzero(gain), 1, max(_BLOCK_WIDTH, len(columns) // 10))
+        columns = np.sort(columns[np.argsort(-gain, kind="stable")[:count]])
+    return columns
 
 
 @dataclass(kw_only=True, eq=False, repr=False)
@@ -102,7 +119,7 @@ class ImportanceSelector(UsesImportance):
     Parameters
     ----------
     estimator : estimator, list of estimators or None, default=None
-        None is LightGBM.
+        None is LightGBM; beyond 10,000 columns it is fitted on a shortlist of 2,000.
     importance : {"auto", "gain", "split", "coefficient", "shap", "permutation"}, default="auto"
         "auto" is gain for trees and the standardised coefficient for linear models. It is
         permutation for any other model, and for every model when `fit` gets `groups`.

@@ -72,7 +72,7 @@ class TwoStageFilter(RelevanceFilter):
 def _redundant_pairs(
     data: Dataset, candidates: Candidates, pool: IntArray, redundancy: Redundancy
 ) -> IntArray:
-    """Pairs of units alike beyond chance, the most redundant first; the earlier in the pool leads."""
+    """Pairs of units alike beyond chance, the most redundant first, each in the pool's order."""
     place = np.empty(candidates.n_units, np.intp)
     place[pool] = np.arange(len(pool))
     columns = candidates.columns_of(pool)
