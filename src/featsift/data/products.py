@@ -31,33 +31,19 @@ def sum_products(
 
     With `square_first`, the first vector meets the squares of the shifted values instead.
     """
-    n_rows, n_vectors = vectors.shape
-    is_dense = not (sparse.issparse(values) or sparse.issparse(vectors))
-    if is_dense and values.size >= _MIN_KERNEL_CELLS and n_vectors <= _MAX_KERNEL_VECTORS:
+    if _suits_kernel(values, columns, vectors):
         across, gap = frozen(vectors.T.astype(np.float64, copy=False)), fill - shift
-        if values.flags.f_contiguous:
-            store, width = by_column(values), 4 * (_TASK_CELLS // (4 * n_rows) + 1)
-            strips = [columns[strip] for strip in spans(len(columns), width)]
-            return np.concatenate(
-                thread_map(
-                    lambda own: _down_columns(store, own, shift, gap, across, square_first), strips
-                )
-            )
-        if (
-            values.flags.c_contiguous
-            and len(columns) >= 16
-            and isinstance(as_slice(columns), slice)
-        ):
+        store = by_column(values) if values.flags.f_contiguous else None
+
+        def sum_strip(strip: slice) -> FloatArray:
+            own = columns[strip]
+            if store is not None:
+                return _down_columns(store, own, shift, gap, across, square_first)
             lines = frozen(values.view(np.uint8) if values.dtype == bool else values)
-            strips = [columns[strip] for strip in spans(len(columns), _ROW_STRIP)]
-            return np.concatenate(
-                thread_map(
-                    lambda own: _along_rows(
-                        lines, own[0], shift[own], gap[own], across, square_first
-                    ),
-                    strips,
-                )
-            )
+            return _along_rows(lines, own[0], shift[own], gap[own], across, square_first)
+
+        width = _ROW_STRIP if store is None else 4 * (_TASK_CELLS // (4 * len(values)) + 1)
+        return np.concatenate(thread_map(sum_strip, spans(len(columns), width)))
 
     def terms(rows: slice, tile: Matrix) -> FloatArray:
         with np.errstate(invalid="ignore", over="ignore"):
@@ -68,6 +54,15 @@ def sum_products(
         return product.toarray() if sparse.issparse(product) else product
 
     return sum_tiles(values, columns, shift, fill, terms)
+
+
+def _suits_kernel(values: Matrix, columns: IntArray, vectors: Matrix) -> bool:
+    if sparse.issparse(values) or sparse.issparse(vectors):
+        return False
+    fills_registers = len(columns) >= 16 and isinstance(as_slice(columns), slice)
+    has_layout = values.flags.f_contiguous or (values.flags.c_contiguous and fills_registers)
+    is_worth_it = values.size >= _MIN_KERNEL_CELLS and vectors.shape[1] <= _MAX_KERNEL_VECTORS
+    return has_layout and is_worth_it
 
 
 @kernel(inline="always")

@@ -48,7 +48,7 @@ class PairCorrelation:
 
     def _of_numbers(self, left: IntArray, right: IntArray) -> FloatArray:
         data = self.data
-        if not data.is_sparse and right[0] == right[-1]:  # One pick against many columns.
+        if right[0] == right[-1]:  # The kernels prepare a left column once for all its partners.
             left, right = right, left
         arguments = data.by_column, data.share, self.centre, self.gap, left, right
         if data.is_sparse:
@@ -107,27 +107,27 @@ def _sparse_products(
     right: IntArray,
     mean: FloatArray,
 ) -> FloatArray:
-    """Covariances. The right column is spread over the rows; the left one's zeros are skipped."""
+    """Covariances. The left column is spread over the rows; the right one's zeros are skipped."""
     sums, spread, in_place = np.zeros(len(left)), np.zeros(store.n_rows), -1
     for pair in range(len(left)):
         a, b = left[pair], right[pair]
-        if b != in_place:
-            if centre[b] != 0 or (in_place >= 0 and centre[in_place] != 0):
+        if a != in_place:
+            if centre[a] != 0 or (in_place >= 0 and centre[in_place] != 0):
                 for row in range(store.n_rows):
-                    spread[row] = -centre[b]
+                    spread[row] = -centre[a]
             elif in_place >= 0:
                 for entry in range(store.starts[in_place], store.starts[in_place + 1]):
                     spread[store.rows[entry]] = 0.0
-            for entry in range(store.starts[b], store.starts[b + 1]):
-                spread[store.rows[entry]] = shifted(store.entries[entry], centre[b], gap[b])
-            in_place = b
-        is_full = store.starts[a + 1] - store.starts[a] == store.n_rows
-        shift = centre[a] if is_full else 0.0
-        total, own_gap = 0.0, gap[a] + (centre[a] - shift)
-        for entry in range(store.starts[a], store.starts[a + 1]):
+            for entry in range(store.starts[a], store.starts[a + 1]):
+                spread[store.rows[entry]] = shifted(store.entries[entry], centre[a], gap[a])
+            in_place = a
+        is_full = store.starts[b + 1] - store.starts[b] == store.n_rows
+        shift = centre[b] if is_full else 0.0
+        total, own_gap = 0.0, gap[b] + (centre[b] - shift)
+        for entry in range(store.starts[b], store.starts[b + 1]):
             row = store.rows[entry]
             total += shifted(store.entries[entry], shift, own_gap) * spread[row] * share[row]
-        sums[pair] = total - (mean[a] - shift) * (mean[b] - centre[b])
+        sums[pair] = total - (mean[b] - shift) * (mean[a] - centre[a])
     return sums
 
 

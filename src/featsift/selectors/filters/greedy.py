@@ -14,7 +14,7 @@ from featsift.selectors.candidates import Candidates
 #: One value for each pair of a candidate column and a picked one.
 PairMeasure: TypeAlias = Callable[[IntArray, IntArray], FloatArray]
 
-_MAX_PAIRS_AT_ONCE = 2**20
+MAX_PAIRS_AT_ONCE = 2**20
 #: So many of the last leaders are updated first, to set the bar for the others.
 _N_FAVOURITES = 2
 _ROUNDING = 1e-9
@@ -47,7 +47,7 @@ class Ledger:
 
     def update(self, columns: IntArray) -> None:
         """Let these columns meet the picks that they have not met."""
-        for chunk in spans(len(columns), _MAX_PAIRS_AT_ONCE // (len(self.picks) + 1)):
+        for chunk in spans(len(columns), MAX_PAIRS_AT_ONCE // (len(self.picks) + 1)):
             own = columns[chunk]
             stop = np.minimum(self._n_earlier[own], len(self.picks))
             counts = stop - self.n_met[own]

@@ -6,14 +6,17 @@ from typing import Any
 import numpy as np
 from scipy.special import betainccinv
 
-from featsift.arrays import IntArray
+from featsift.arrays import FloatArray, IntArray
 from featsift.data.dataset import Dataset
 from featsift.measures.redundancy import Redundancy, check_redundancy, redundancy_of
+from featsift.measures.scores import settled
+from featsift.parallel import spans
 from featsift.parameters import check_number
 from featsift.selectors.base import Selection
 from featsift.selectors.candidates import Candidates
 from featsift.selectors.filters.base import RelevanceFilter
 from featsift.selectors.filters.explanation import explain
+from featsift.selectors.filters.greedy import MAX_PAIRS_AT_ONCE
 from featsift.selectors.filters.size import filter_size
 
 #: The chance that any pair in a pool of independent columns passes for redundant.
@@ -60,8 +63,8 @@ class TwoStageFilter(RelevanceFilter):
         relevance = self._relevance(data, candidates, seed).scores
         redundancy, size = redundancy_of(data, self.redundancy), filter_size(data, candidates)
         pool = candidates.best_first(candidates.pool(relevance))[: round(size * self.pool_factor)]
-        left = dict.fromkeys(pool.tolist(), "relevant, and less redundant than those dropped")
-        for stronger, weaker in _redundant_pairs(data, candidates, pool, redundancy).tolist():
+        left = dict.fromkeys(pool.tolist(), "among the most relevant once redundant ones are gone")
+        for stronger, weaker in _redundant_pairs(data, candidates, pool, redundancy):
             if len(left) == size:
                 break
             if stronger in left and not candidates.required[weaker]:
@@ -77,12 +80,16 @@ def _redundant_pairs(
     place[pool] = np.arange(len(pool))
     columns = candidates.columns_of(pool)
     places = place[candidates.unit_of[columns]]
-    first, second = np.nonzero(places[:, None] < places)
-    if not len(first):
-        return np.empty((0, 2), np.intp)
-    pairs = columns[second], columns[first]
-    values = redundancy(*pairs)
-    by_chance = betainccinv(0.5, max(data.n_effective - 2, 1) / 2, _FALSE_ALARM / len(values))
-    alike = np.flatnonzero(redundancy.as_correlation(values, *pairs) ** 2 > by_chance)
-    alike = alike[np.argsort(-values[alike].round(11), kind="stable")]
-    return pool[np.column_stack([places[first[alike]], places[second[alike]]])]
+    n_pairs = max(1, len(columns) * (len(columns) - 1) // 2)
+    by_chance = betainccinv(0.5, max(data.n_effective - 2, 1) / 2, _FALSE_ALARM / n_pairs)
+    pairs: list[IntArray] = [np.empty((0, 2), np.intp)]
+    strengths: list[FloatArray] = [np.empty(0)]
+    for chunk in spans(len(columns), MAX_PAIRS_AT_ONCE // len(columns)):
+        first, second = np.nonzero(places[chunk, None] < places)
+        if len(first):
+            left, right = columns[chunk][first], columns[second]
+            values = redundancy(left, right)
+            alike = redundancy.as_correlation(values, left, right) ** 2 > by_chance
+            pairs.append(candidates.unit_of[np.column_stack([left[alike], right[alike]])])
+            strengths.append(settled(values[alike]))
+    return np.concatenate(pairs)[np.argsort(-np.concatenate(strengths), kind="stable")]
