@@ -120,6 +120,8 @@ def test_other_columns_settle_a_doubt(read):
 
 def test_commas_between_fields_speak_for_a_decimal_point(saved):
     assert read_columns(saved("a,b\n1.234,x\n5.678,y\n")).X["a"].to_list() == [1.234, 5.678]
+    with pytest.raises(ValueError, match="decimal="):
+        read_columns(saved('a,b\n1.234,"1,2"\n5.678,"3,4"\n'))
 
 
 def test_a_number_can_stand_for_missing(read):

@@ -165,6 +165,12 @@ def test_a_surprise_far_down_a_long_file(last, expected, saved):
         assert (len(X), X.row(-1)) == (150_001, expected)
 
 
+@pytest.mark.parametrize("separator", ",;|\t")
+def test_a_late_code_after_any_separator(separator, saved):
+    text = "a,code\n" + "10,2005\n" * 150_000 + "10,0705\n"
+    assert read_columns(saved(text.replace(",", separator))).X.row(-1) == (10, "0705")
+
+
 def test_verbatim_cells(saved):
     path = saved('Title\nid;x;note\n007;1,50;NA\n1e3;; a "b"\n')
     expected = {"note": ["NA", ' a "b"'], "id": ["007", "1e3"], "x": ["1,50", None]}

@@ -78,7 +78,7 @@ def _plain_numbers(head: list[Row], dialect: Dialect) -> tuple[dict[str, Any], d
         elif "." in text and _FLOATS.fullmatch(text):
             dtypes[str(position)] = pl.Float64
             has_points = has_points or not all(map(_UNDER_COMMA.match, values))
-        if marks:
+        if marks and str(position) in dtypes:
             markers[str(position)] = marks.pop()
     if has_commas or not has_points:  # 1.234 may be a thousand and more.
         dtypes = {name: dtype for name, dtype in dtypes.items() if dtype != pl.Float64}
@@ -96,7 +96,7 @@ def _parse(
             separator=dialect.separator,
             quote_char='"' if dialect.is_quoted else None,
             schema={str(i): dtypes.get(str(i), pl.String) for i in range(len(layout.header))},
-            null_values={name: mark for name, mark in marks.items() if name in dtypes} or None,
+            null_values=marks or None,
             truncate_ragged_lines=False,
             glob=False,
         )
@@ -134,20 +134,28 @@ def _has_padded_code(data: Array, separator: str) -> bool:
     """Whether any field starts with 0 and another digit."""
     for start in range(0, len(data), _BLOCK):
         block = data[start : start + _BLOCK + 2]
-        found = block[:-2] == ord(separator)
-        found |= block[:-2] < ord(" ")
-        found |= block[:-2] == ord('"')
-        found &= block[1:-1] == ord("0")
-        found &= block[2:] - ord("0") < 10
+        before = block[:-2]
+        found = (block[1:-1] == ord("0")) & (block[2:] >= ord("0"))
+        # One comparison takes in the comma, the quote and line ends, and rules most blocks out.
+        is_start = before <= ord(",")
+        found &= is_start if separator <= "," else is_start | (before == ord(separator))
         if found.any():
-            return True
+            places = np.flatnonzero(found)
+            is_start = np.isin(before[places], list(f'{separator}\n"'.encode()))
+            if (is_start & (block[places + 2] <= ord("9"))).any():
+                return True
     return len(data) > 1 and data[:2].tobytes().isdigit() and data[0] == ord("0")
 
 
 def _has_short_row(data: Array, dialect: Dialect, frame: pl.DataFrame, n_lines: int) -> bool:
     """Count the separators; the blank rows among `n_lines` have all of theirs, or none."""
-    blocks = (data[start : start + _BLOCK] for start in range(0, len(data), _BLOCK))
-    count = sum(np.count_nonzero(block == ord(dialect.separator)) for block in blocks)
+
+    def count_in(part: Array) -> int:
+        blocks = (part[start : start + _BLOCK] for start in range(0, len(part), _BLOCK))
+        return sum(int(np.count_nonzero(block == ord(dialect.separator))) for block in blocks)
+
+    with ThreadPoolExecutor(n_threads := pl.thread_pool_size()) as pool:
+        count = sum(pool.map(count_in, np.array_split(data, n_threads)))
     expected = {(frame.width - 1) * n_rows for n_rows in (n_lines, len(frame))}
     if count in expected:
         return False

@@ -1,6 +1,8 @@
 """One column of text cells as numbers, dates, booleans or tidy text."""
 
 import re
+from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import dataclass, field
 
 import polars as pl
@@ -16,6 +18,7 @@ _SAMPLE = 1000
 _MANY_NUMBERS = 10
 _FEW_WORDS = 3
 _PLAIN_WORD = re.compile("(?!true$|false$|inf)[a-z][a-z0-9_/-]*", re.IGNORECASE | re.ASCII)
+_ISO_DATE = re.compile("[0-9]{4}-[0-9]{2}-[0-9]{2}")
 _WITH_COMMA = "^-?[0-9]+(?:,[0-9]+)?$"
 _NO_THOUSANDS = re.compile(",(?![0-9]{3}$)")
 
@@ -36,11 +39,10 @@ def read_column(cells: Cells, options: Options, as_text: set[str], column: pl.Se
         return Readings(_tidy(column, frozenset(["", *options.missing])))
     if not options.missing and options.decimal != "." and (plain := _read_plain(column)):
         return plain
-    present = column.drop_nulls()
-    sample = present.gather_every(len(present) // _SAMPLE + 1).unique()
+    sample = column.gather_every(column.count() // _SAMPLE + 1).unique()
     no_value = MISSING_AMONG_VALUES | missing
     if (sample := _tidy(sample, no_value).drop_nulls()).is_empty():
-        sample = _tidy(present.unique(), no_value).drop_nulls()
+        sample = _tidy(column.unique(), no_value).drop_nulls()
     words = sample.to_list()
 
     if words and {word.lower() for word in words} <= {"true", "false"}:
@@ -67,12 +69,15 @@ def read_column(cells: Cells, options: Options, as_text: set[str], column: pl.Se
 
 
 def _read_plain(column: pl.Series) -> Readings | None:
-    """Bare words and bare decimal commas, in few calls: a wide table has thousands of columns."""
+    """Bare words, ISO dates and decimal commas in few calls, for very wide or long tables."""
     head = set(column[:_SAMPLE].to_list()) - {None}
     if not head or head & MISSING_AMONG_VALUES:
         return None
     if len(column) <= _SAMPLE and all(map(_PLAIN_WORD.fullmatch, head)):
         return Readings(column)
+    if all(map(_ISO_DATE.fullmatch, head)) and (column.str.len_bytes() == 10).all():
+        with suppress(pl.exceptions.PolarsError):
+            return Readings(column.str.to_date("%F", cache=False))
     if any(map(_NO_THOUSANDS.search, head)) and column.str.contains(_WITH_COMMA).all():
         numbers = column.str.replace(",", ".", literal=True).cast(pl.Float64)
         return Readings(None, "decimal", {",": numbers})
@@ -110,15 +115,21 @@ def _tidy(column: pl.Series, missing: frozenset[str]) -> pl.Series:
     if before.str.contains(r"^ | $|[^ -~]").any():
         after = after.str.replace_all("\xa0", " ", literal=True).str.normalize("NFC")
         after = after.str.strip_chars(" \t\r\n\0\u200b\ufeff\u3000")
-    after = after.set(after.is_in(list(missing)).fill_null(False), None)
+    after = _without(after, missing)
     if not is_repetitive:
         return after
     changed = after.ne_missing(before)
     if not changed.any():
         return column
     if not after.filter(changed).count():
-        return column.set(column.is_in(before.filter(changed).to_list()).fill_null(False), None)
+        return _without(column, before.filter(changed).drop_nulls())
     return column.replace(before.filter(changed), after.filter(changed))
+
+
+def _without(column: pl.Series, marks: Iterable[str]) -> pl.Series:
+    first, *others = marks
+    is_mark = column.is_in([first, *others]) if others else column == first  # == is far quicker.
+    return column.set(is_mark.fill_null(False), None) if is_mark.any() else column
 
 
 def _fitting(option: str, readings: dict[str, pl.Series]) -> Readings:

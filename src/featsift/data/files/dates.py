@@ -1,6 +1,5 @@
 """Text as dates, under each order of day, month and year that it allows."""
 
-from contextlib import suppress
 from datetime import datetime
 from itertools import product
 
@@ -27,9 +26,6 @@ _TRIAL_CELLS = 50
 
 def read_dates(cells: pl.Series, order: str | None) -> dict[str, pl.Series]:
     """Dates under `order`, or under every order; null where a cell is no date under it."""
-    with suppress(pl.exceptions.PolarsError):  # The usual form has a parser of its own.
-        if (cells.str.len_bytes() == len("2024-01-31")).all():
-            return dict.fromkeys(_ORDERED, cells.str.to_date("%F", cache=False))
     nothing = pl.Series(cells.name, dtype=pl.Datetime("us")).extend_constant(None, len(cells))
     # A given order also rules the forms that have a usual one.
     chosen = {"mdy": ["%m.%d.%y", "%m.%d.%Y"], "ymd": ["%y.%m.%d", "%y/%m/%d"]}.get(order or "", [])

@@ -30,12 +30,17 @@ def typed(cells: Cells, options: Options) -> pl.DataFrame:
         fitting = list(reading.under)
         if len(fitting) > 1:
             fitting = [choice for choice in fitting if (reading.option, choice) in proven]
-        if len(fitting) != 1 and reading.option == "decimal" and cells.has_points:
-            fitting = [] if column.str.contains(",").any() else ["."]
+            if cells.has_points and reading.option == "decimal" and not _has_comma(column):
+                # The format's word holds, unless all other columns speak against it.
+                fitting = [] if fitting == [","] else ["."]
         if len(fitting) != 1:
             raise ValueError(_ambiguity(cells, column, reading))
         columns.append(reading.under[fitting[0]])
     return frame.with_columns(columns)
+
+
+def _has_comma(column: pl.Series) -> bool:
+    return bool(column.str.contains(",", literal=True).any())
 
 
 def _ambiguity(cells: Cells, column: pl.Series, reading: Readings) -> str:

@@ -60,7 +60,7 @@ def _without_signs_and_units(cells: pl.Series) -> tuple[pl.Series, str]:
     # Accountants put a loss in brackets, and SAP puts its sign last.
     cells = cells.str.replace(r"^\(([^-+].*)\)$|^([^-+].*[0-9])-$", "-${1}${2}")
     units = cells.str.extract(_UNIT).str.strip_chars()
-    if units.null_count() > cells.null_count() + units.count() - 1:
+    if 2 * units.count() <= cells.count():
         return cells, ""
     unit = units.drop_nulls().mode().sort()[0]
     # 5k beside 300 is not 5, so a cell without the unit is no number here.
