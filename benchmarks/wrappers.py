@@ -157,7 +157,7 @@ def network(with_peer):
 
     with warnings.catch_warnings(action="ignore"), threadpool_limits(1):
         ours, error = measure(LMNetworkRegressor())
-        peer = MLPRegressor((10,), activation="tanh", solver="lbfgs")
+        peer = MLPRegressor(hidden_layer_sizes=(10,), activation="tanh", solver="lbfgs")
         limits = (5, 10, 15, 20, 30, 50, 200) if with_peer else ()
         runs = {limit: measure(peer.set_params(max_iter=limit)) for limit in limits}
     if not with_peer:

@@ -260,3 +260,17 @@ class OwnRidge(Ridge):
 def test_anything_else_is_refitted(model, task, scoring):
     X, y = problem(np.random.default_rng(0), task, "none")
     assert fast_scorer(model, X, y, task, scoring) is None
+
+
+def test_unanimous_neighbors_tie_under_auc():
+    X, y = problem(np.random.default_rng(3), "classification", "none")
+    X[:, 0] += 3 * y
+    y[::7] = 1 - y[::7]
+    model, folds = (
+        make_pipeline(KNeighborsClassifier(9, weights="distance")),
+        list(KFold(3).split(X)),
+    )
+    batch = Batch.of_moves(np.arange(N_COLUMNS) == 0, np.arange(1, N_COLUMNS))
+    expected = [oracle(model, X, y, "roc_auc", folds, None, mask) for mask in batch.masks()]
+    scores = fast_scorer(model, X, y, "classification", "roc_auc").fold_scores(batch)
+    assert np.allclose(scores, expected, rtol=1e-12)

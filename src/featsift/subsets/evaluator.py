@@ -59,7 +59,8 @@ class Evaluator:
         if not batch.sizes.all():
             raise ValueError("A search proposed an empty subset.")
         if len(self._cache) > _MAX_CACHED:
-            self._cache = dict(islice(self._cache.items(), _MAX_CACHED // 2, None))
+            n_forgotten = len(self._cache) - _MAX_CACHED // 2
+            self._cache = dict(islice(self._cache.items(), n_forgotten, None))
         keys = self._keys_of(batch)
         if len(rows := self._unseen(keys)):
             self._score_new(batch[rows], keys[rows])

@@ -23,7 +23,8 @@ class NSGA2Selector(Metaheuristic):
     estimator : scikit-learn estimator, optional
         The model; a small LightGBM by default.
     n_features_to_select : int, float or "auto", default="auto"
-        A number also ends the front there. "auto" searches every size and takes the smallest
+        A number ends the front there and keeps half the population at that size.
+        "auto" searches every size and takes the smallest
         point within one paired standard error of the best.
     population_size : int, optional
         By default 0.7 times the square root of the number of subsets to be scored.
@@ -66,12 +67,18 @@ verbose
         check_number("mutation_rate", self.mutation_rate, 0, 1)
 
     def _explore(self, space: Space, population_size: int) -> None:
+        is_sized = space.low == space.high
         space.open_smaller_sizes()
         largest = space.draw(space.prior, np.array([space.high]))
         masks = np.vstack([largest, space.first_population(population_size - 1)])
         scores = space.score(masks)
         for _ in space.iterations():
-            best = rank_by_front(space.sizes(masks), scores)[:population_size]
+            places = np.argsort(rank_by_front(space.sizes(masks), scores))
+            if is_sized:  # Smaller subsets may dominate the size asked for and crowd it out.
+                rivals = np.flatnonzero(masks.sum(axis=1) == space.high)
+                by_score = np.argsort(np.argsort(-scores[rivals], kind="stable"))
+                places[rivals] = np.minimum(places[rivals], by_score)
+            best = np.argsort(places, kind="stable")[:population_size]
             masks, scores = masks[best], scores[best]
             winners = space.rng.integers(len(masks), size=(2, 2, population_size)).min(axis=0)
             mothers, fathers = masks[winners]

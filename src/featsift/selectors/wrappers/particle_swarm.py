@@ -25,8 +25,8 @@ class ParticleSwarmSelector(CostMetaheuristic):
     size_penalty : float or "auto", default="auto"
         "auto" is 0.5, or more where many columns and few rows would let noise in.
     population_size : int, optional
-        Particles; by default 0.7 times the square root of the number of subsets to be scored.
-    inertia : float, default=0.7298
+        Particles; by default 0.35 times the square root of the number of subsets to be scored.
+    inertia : float, default=0.4
         The share of its velocity that a particle keeps.
     attraction : float, default=1.4962
         The greatest pull toward its own best position, and toward the swarm's.
@@ -50,7 +50,7 @@ verbose
     ['bmi', 'bp', 's5']
     """
 
-    inertia: float = 0.7298
+    inertia: float = 0.4
     attraction: float = 1.4962
     max_speed: float = 0.5
 
@@ -61,7 +61,8 @@ verbose
         check_number("max_speed", self.max_speed, 0, 1, above=True)
 
     def _explore(self, space: Space, population_size: int) -> None:
-        rng, masks = space.rng, space.first_population(population_size)
+        rng = space.rng
+        masks = space.first_population(self.population_size or population_size // 2)
         keys, velocity = (~masks + rng.random(masks.shape)) / 2, np.zeros(masks.shape)
         best_keys, best_scores, best_sizes = keys.copy(), space.score(masks), space.sizes(masks)
         for _ in space.iterations():

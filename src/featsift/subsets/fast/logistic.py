@@ -7,15 +7,13 @@ from scipy.special import expit, softmax
 from sklearn.linear_model import LogisticRegression
 
 from featsift.arrays import Array, FloatArray, IntArray
-from featsift.parallel import spans, thread_map
+from featsift.parallel import thread_map
 from featsift.subsets.batch import Batch
 from featsift.subsets.fast.base import RowScorer, is_finite_number
 from featsift.subsets.fast.newton import LogisticProblem
 from featsift.subsets.refit import Refitter
 
-#: Designs solved together should stay in the cache.
-_SOLVE_CELLS = 2**17
-_TASK_CELLS = 2**19
+_TASK_CELLS = 2**21
 _MAX_DESIGN_CELLS = 2**24
 _MAX_COEFFICIENTS = 500
 
@@ -64,7 +62,7 @@ class LogisticScorer(RowScorer):
         return min(_MAX_COEFFICIENTS, cells // self.data.n_rows) // self._n_outputs - 1
 
     def chunk_size(self, batch: Batch) -> int:
-        return max(2, 2**24 // (self._cells(batch) * len(self.folds)))
+        return max(2, 2**25 // (self._cells(batch) * self._n_outputs * len(self.folds)))
 
     def _cells(self, batch: Batch) -> int:
         return (int(batch.sizes.max()) + 1) * self._n_outputs * self.data.n_rows
@@ -77,8 +75,8 @@ class LogisticScorer(RowScorer):
             if 2 * len(base) < batch.sizes.mean() or len(batch) == 1:
                 return start
             with np.errstate(all="ignore"):
-                design = self._terms(fold, base, factors)[0][np.r_[-2, : len(base)]]
-                solved = self._problems[fold].solve(design[None], start[None])[0]
+                train, terms = self._terms(fold, base, factors)[0], np.r_[-2, : len(base)]
+                solved = self._problems[fold].solve(train, terms[None], start[None])[0]
             return start if np.isnan(solved).any() else solved
 
         starts = thread_map(solve_base, range(len(self.folds)))
@@ -89,18 +87,13 @@ class LogisticScorer(RowScorer):
             start = np.zeros((len(starts[fold]), len(used) + 2))
             start[:, np.append(-2, np.searchsorted(used, base))] = starts[fold]
             terms = np.insert(part.within(used).members(), 0, -2, axis=1)
-            margins = []
             with np.errstate(all="ignore"):
-                for span in spans(len(part), _SOLVE_CELLS // self._cells(part)):
-                    chosen = terms[span]
-                    initial = start[:, chosen].transpose(1, 0, 2)
-                    margins.append(
-                        self._problems[fold].solve(train[chosen], initial) @ test[chosen]
-                    )
-                return self._measure(fold, np.concatenate(margins))
+                solved = self._problems[fold].solve(train, terms, start[:, terms].swapaxes(0, 1))
+                return self._measure(fold, solved @ test[terms])
 
         order = np.argsort(batch.sizes, kind="stable")  # Like sizes waste no work on padding.
-        scores = self.each_fold(score, batch[order], _TASK_CELLS // self._cells(batch))
+        task_size = _TASK_CELLS // (self._cells(batch) * self._n_outputs)
+        scores = self.each_fold(score, batch[order], task_size)
         return scores[np.argsort(order)]
 
     def _terms(self, fold: int, columns: IntArray, factors: FloatArray) -> list[FloatArray]:

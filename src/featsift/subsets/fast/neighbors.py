@@ -101,18 +101,18 @@ class NeighborScorer(_DistanceScorer):
     ) -> Array:
         k, train = int(self.model.n_neighbors), self.folds[fold][0]
         rows, squared = nearest_rows(batch, sides[0], sides[1], stretch, k)
-        total: Any = k
         if self.model.weights == "uniform":
             votes = np.ones(rows.size)
         else:  # Rows at no distance outvote all others.
             with np.errstate(divide="ignore"):
                 votes = np.where(squared[..., :1] == 0, squared == 0, 1 / np.sqrt(squared))
-            total = votes.sum(axis=2, keepdims=True)
         starts = np.arange(0, rows.size + 1, k)
         ballots = sparse.csr_array(
             (votes.ravel(), rows.ravel(), starts), shape=(len(starts) - 1, len(train))
         )
-        return (ballots @ self._targets[train]).reshape(*rows.shape[:2], -1) / total
+        # Summed in the same order as the votes, so that unanimous rows tie at exactly 1.
+        total = ballots @ np.ones((len(train), 1))
+        return (ballots @ self._targets[train] / total).reshape(*rows.shape[:2], -1)
 
 
 class MLkNNScorer(_DistanceScorer):
