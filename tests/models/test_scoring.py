@@ -34,6 +34,7 @@ def fit_and_score(model, y, scoring=None):
         (Ridge(), signal(X), None, "r2"),
         (LogisticRegression(), np.array(["yes", "no"])[Y], None, "neg_log_loss"),
         (RidgeClassifier(), Y, None, "balanced_accuracy"),
+        (RidgeClassifier(), Y + 1, "f1", "f1"),
         (RidgeClassifier(), Y, "roc_auc", "roc_auc"),
         (DecisionTreeClassifier(max_depth=2), Y, "average_precision", "average_precision"),
         (DecisionTreeClassifier(max_depth=2), Y, "matthews_corrcoef", "matthews_corrcoef"),

@@ -57,7 +57,7 @@ def _balanced_accuracy(truth: IntArray, predicted: IntArray, shares: FloatArray)
     return (predicted == truth) @ balanced / np.count_nonzero(totals)
 
 
-def _f1(hits: FloatArray, true_and_predicted: FloatArray) -> FloatArray:
+def _f1(hits: Array, true_and_predicted: Array) -> FloatArray:
     return 2 * hits / np.where(true_and_predicted > 0, true_and_predicted, 1.0)
 
 

@@ -62,7 +62,7 @@ class LMNetworkRegressor(RegressorMixin, BaseEstimator):
         check_number("validation_fraction", self.validation_fraction, 0, 0.9)
         if _is_clean(X, 2) and _is_clean(y, 1) and len(X) == len(y):
             self.n_features_in_ = X.shape[1]
-            vars(self).pop("feature_names_in_", None)
+            self.__dict__.pop("feature_names_in_", None)
         else:
             X, y = validate_data(self, X, y, dtype=np.float64, y_numeric=True)
         weights = read_weights(sample_weight, len(y))

@@ -39,7 +39,7 @@ class Scoring:
         if not isinstance(name, str):
             raise ValueError(f"scoring must be None, a name or a callable, not {scoring!r}.")
         metric = METRICS[data.task].get(name)
-        if metric is not None and not (metric.is_binary and data.target.n_outputs > 2):
+        if metric is not None and (not metric.is_binary or _second_is_positive(name, data)):
             return cls(name, data, metric)
         if name not in get_scorer_names():
             hint = suggest(name, [*get_scorer_names(), *METRICS[data.task]])
@@ -55,7 +55,7 @@ class Scoring:
 
     @cached_property
     def classes(self) -> Array:
-        """All classes, sorted as scikit-learn sorts them; of two, the second is the positive."""
+        """All classes, sorted as scikit-learn sorts them."""
         return np.unique(self.data.target.original)
 
     @cached_property
@@ -135,6 +135,12 @@ def label_scores(model: Any, X: Any) -> FloatArray:
         pairs = zip(values, model.classes_, strict=True)
         return np.column_stack([part @ (np.asarray(classes) == 1) for part, classes in pairs])
     return np.asarray(values.toarray() if hasattr(values, "nnz") else values)
+
+
+def _second_is_positive(name: str, data: Dataset) -> bool:
+    """scikit-learn takes the class 1 for the positive one, except in AUC, where either will do."""
+    classes = np.unique(data.target.original).tolist()
+    return len(classes) == 2 and (name == "roc_auc" or classes[1] == 1)
 
 
 def _default_name(learner: Learner, folds: list[Fold] | None) -> str:

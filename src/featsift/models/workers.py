@@ -6,9 +6,9 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache
 from itertools import takewhile
-from typing import Any, TypeVar
+from typing import Any, ClassVar, TypeVar
 
-from joblib.parallel import LokyBackend, get_active_backend
+from joblib.parallel import LokyBackend, effective_n_jobs, get_active_backend
 from sklearn.utils.parallel import Parallel, delayed
 from threadpoolctl import ThreadpoolController
 
@@ -19,6 +19,8 @@ Result = TypeVar("Result")
 
 #: Worker processes take about half this long to start and import scikit-learn.
 _SECONDS_WORTH_PROCESSES = 3.0
+#: joblib keeps idle processes this long.
+_SECONDS_PROCESSES_LIVE = 300.0
 #: joblib looks for results every 10 ms.
 _SECONDS_WORTH_A_CALL = 0.05
 _SECONDS_PER_TASK = 0.25
@@ -30,13 +32,16 @@ class Workers:
 
     Jobs run in this process until enough work is in sight to pay for starting workers. A backend
     chosen with `joblib.parallel_config` is used from the first job. `threads` suits jobs that
-    release the GIL. No job starts after `deadline`, a value of `time.monotonic`.
+    release the GIL. No job starts after `deadline`, a value of `time.monotonic`. `n_expected` is
+    the number of jobs over all calls, where that is known.
     """
 
     threads: bool = False
     deadline: float = math.inf
+    n_expected: int = 0
     _n_done: int = 0
     _seconds: float = 0.0
+    _processes_used: ClassVar[float] = -math.inf
 
     def map(self, function: Callable[[Job], Result], jobs: Sequence[Job]) -> Iterator[Result]:
         """Results in order; fewer than there are jobs if the deadline passes."""
@@ -56,34 +61,45 @@ class Workers:
         return self._seconds / self._n_done if self._n_done else _SECONDS_PER_TASK
 
     def _should_spread(self, n_jobs: int) -> bool:
-        backend, _ = get_active_backend()
-        # Inside a worker, joblib itself sets another backend.
-        if not isinstance(backend, LokyBackend) and not backend.nesting_level:
+        if _chosen_backend() is not None:
             return True
         if core_count() == 1 or n_jobs == 1 or not self._n_done:
             return False
-        ahead = min(n_jobs * self._seconds_per_job, self.deadline - time.monotonic())
-        is_worth_starting = self.threads or self._seconds + ahead > _SECONDS_WORTH_PROCESSES
-        return is_worth_starting and ahead > _SECONDS_WORTH_A_CALL
+        time_left = self.deadline - time.monotonic()
+        if min(n_jobs * self._seconds_per_job, time_left) < _SECONDS_WORTH_A_CALL:
+            return False
+        if self.threads or time.monotonic() < Workers._processes_used + _SECONDS_PROCESSES_LIVE:
+            return True
+        ahead = max(n_jobs, self.n_expected - self._n_done) * self._seconds_per_job
+        return self._seconds + min(ahead, time_left) > _SECONDS_WORTH_PROCESSES
 
     def _spread(self, function: Callable[[Job], Result], jobs: Sequence[Job]) -> Iterator[Result]:
-        cores = core_count()
+        cores, (backend, n_configured) = core_count(), get_active_backend()
+        if _chosen_backend() is not None and cores > 1:  # A cluster has more cores than we do.
+            cores = max(cores, effective_n_jobs(n_configured or backend.default_n_jobs))
         size = min(int(_SECONDS_PER_TASK / self._seconds_per_job), -(-len(jobs) // (4 * cores)))
-        streams = get_active_backend()[0].supports_return_generator
         parallel = Parallel(
             n_jobs=cores,
             prefer="threads" if self.threads else None,
             batch_size=1,
-            return_as="generator" if streams else "list",
+            return_as="generator" if backend.supports_return_generator else "list",
         )
         tasks = takewhile(self._has_time, spans(len(jobs), size))
         for results, seconds in parallel(delayed(_run)(function, jobs[task]) for task in tasks):
             yield from self._record(results, seconds)
+        if not self.threads and isinstance(backend, LokyBackend):
+            Workers._processes_used = time.monotonic()
 
     def _record(self, results: list[Result], seconds: float) -> list[Result]:
         self._n_done += len(results)
         self._seconds += seconds
         return results
+
+
+def _chosen_backend() -> Any:
+    """The caller's backend, if it is not joblib's default, nor the one set inside a worker."""
+    backend, _ = get_active_backend()
+    return None if isinstance(backend, LokyBackend) or backend.nesting_level else backend
 
 
 @cache

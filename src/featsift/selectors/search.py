@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from typing import Any, Self
 
 import numpy as np
+from sklearn.base import is_classifier, is_regressor
 from sklearn.utils.validation import check_is_fitted
 
 from featsift.arrays import Array, BoolArray, FloatArray
@@ -46,6 +47,10 @@ class ModelSelector(SizedSelector):
         return time.monotonic() + (self.time_budget or math.inf)
 
     def _refitter(self, learner: Learner, train_weight: float = 0.0) -> Refitter:
+        model, task = learner.estimator, learner.data.task
+        is_unfit = is_classifier if task == "regression" else is_regressor
+        if hasattr(model, "__sklearn_tags__") and is_unfit(model):
+            raise ValueError(f"The estimator {type(model).__name__} cannot do {task}.")
         folds = make_folds(self.cv, learner.data, learner.seed)
         scoring = Scoring.resolve(self.scoring, learner, folds)
         workers = Workers(threads=learner.estimator is None)
@@ -103,6 +108,8 @@ class SubsetSearch(ModelSelector):
         )
         evaluator = Evaluator(refitter, candidates.unit_of, find_fast_scorer(refitter), deadline)
         total = self._expected_evaluations(evaluator, candidates)
+        if total and evaluator.fast is None:
+            refitter.workers.n_expected = total * len(refitter.folds)
         stop = None
         try:
             with progress_bar(type(self).__name__, total, self.verbose) as evaluator.report:

@@ -37,7 +37,7 @@ class Batch:
     def __len__(self) -> int:
         return len(self.flips)
 
-    def __getitem__(self, rows: Index) -> "Batch":
+    def __getitem__(self, rows: Index | BoolArray) -> "Batch":
         return Batch(self.base, self.flips[rows])
 
     @cached_property

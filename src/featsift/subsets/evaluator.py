@@ -16,6 +16,7 @@ from featsift.subsets.history import History
 from featsift.subsets.refit import Refitter
 
 _MAX_CACHED = 2**19
+_MAX_LISTED_COLUMNS = 2**21
 
 
 class OutOfTime(Exception):
@@ -67,6 +68,19 @@ class Evaluator:
         self._check_time()
         return np.fromiter(map(self._cache.__getitem__, keys.tolist()), float, len(keys))
 
+    def errors(self, scores: FloatArray) -> FloatArray:
+        """How far scores fall short of a perfect one; always positive, so ratios make sense."""
+        ceiling = self.refitter.scoring.best_possible
+        if ceiling is None:  # The scores so far look like a negated loss, a share, or neither.
+            top = self.history.best_scores.max()
+            ceiling = 0.0 if top <= 0 else 1.0 if top <= 1 else 2 * top
+        return np.maximum(ceiling - scores, 1e-14 * ceiling + 1e-100)
+
+    @property
+    def chance_gain(self) -> float:
+        """The share of an error on n rows that the best of d noise columns removes: 2 ln(d) / n."""
+        return 2 * math.log(len(self._columns) - 1) / self.refitter.learner.data.n_rows
+
     def unseen(self, masks: BoolArray) -> IntArray:
         """The rows of the masks that have no score yet; of equal ones, the first."""
         return self._unseen(np.bitwise_xor.reduce(masks * self._keys[:-1], axis=1))
@@ -101,9 +115,12 @@ class Evaluator:
                 self._refit(batch[rows], columns[rows], keys[rows])
 
     def _refit(self, batch: Batch, columns: Batch, keys: IntArray) -> None:
-        # The very first subset ignores the deadline, so that there is always an answer.
-        is_alone = not self.history.n_scored and self.deadline < math.inf
-        for part in [slice(0, 1), slice(1, None)] if is_alone else [slice(0, None)]:
+        parts = spans(len(batch), _MAX_LISTED_COLUMNS // int(columns.sizes.max()))
+        if not self.history.n_scored and self.deadline < math.inf and parts[0].stop > 1:
+            parts[:1] = slice(0, 1), slice(1, parts[0].stop)
+        for part in parts:
+            self._check_time()
+            # The very first subset ignores the deadline, so that there is always an answer.
             self.refitter.workers.deadline = self.deadline if self.history.n_scored else math.inf
             scores = []
             try:

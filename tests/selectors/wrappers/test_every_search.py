@@ -113,6 +113,11 @@ def test_no_fit_sees_later_rows(make):
     assert seen == {tuple(Y[:end]) for end in (50, 100, 150)}
 
 
+def test_a_model_of_the_wrong_kind_is_refused():
+    with pytest.raises(ValueError, match="Ridge cannot do classification"):
+        SequentialSelector(Ridge(), task="classification").fit(X, CLASSES)
+
+
 def test_gaps_get_the_models_own_answer_or_its_own_error():
     gappy = X.copy()
     gappy[::9, 4] = np.nan
@@ -130,6 +135,7 @@ def test_gaps_get_the_models_own_answer_or_its_own_error():
     [
         (SequentialSelector, {"strategy": "sideways"}),
         (SequentialSelector, {"plus": 1, "strategy": "plus_minus"}),
+        (SequentialSelector, {"scoring": 3}),
         (SequentialSelector, {"time_budget": 0}),
         (SequentialSelector, {"train_weight": 1.5}),
         (featsift.GeneticSelector, {"size_penalty": -1}),

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 from scipy import stats
 from sklearn.feature_selection import SequentialFeatureSelector
-from sklearn.linear_model import BayesianRidge, LinearRegression, LogisticRegression
+from sklearn.linear_model import BayesianRidge, LinearRegression, LogisticRegression, Ridge
 from sklearn.model_selection import KFold
 from sklearn.neighbors import KNeighborsRegressor
 
@@ -186,6 +186,14 @@ def test_automatic_forward_search_stops_after_the_gains_do():
     selector = SequentialSelector(LinearRegression()).fit(X, X[:, 5] - X[:, 30])
     assert chosen(selector) == {5, 30}
     assert [point.n_features for point in selector.path_] == [1, 2, 3, 4, 5, 40]
+
+
+def test_automatic_forward_search_does_not_chase_noise_on_wide_data():
+    rng = np.random.default_rng(0)
+    X = rng.normal(size=(120, 2000))
+    selector = SequentialSelector(Ridge()).fit(X, X[:, :3].sum(axis=1) + rng.normal(size=120))
+    assert {0, 1, 2} <= chosen(selector)
+    assert len(chosen(selector)) <= 3 + selector.patience
 
 
 def test_automatic_forward_search_goes_on_while_the_full_set_is_ahead():

@@ -66,13 +66,13 @@ verbose
         n_neighbors = self.population_size or population_size // 2
         masks = space.first_population(n_neighbors)
         scores = space.score(masks)
-        current = self._costs(space.evaluator, scores, space.sizes(masks)).argmin()
+        current = int(self._costs(space.evaluator, scores, space.sizes(masks)).argmin())
         for iteration, spent in enumerate(space.iterations()):
             neighbors, _ = space.renew(space.mutate(np.tile(masks[current], (n_neighbors, 1))))
             masks = np.vstack([masks[current], neighbors])
             scores = np.append(scores[current], space.score(neighbors))
             costs = self._costs(space.evaluator, scores, space.sizes(masks))
-            offer = 1 + costs[1:].argmin()
+            offer = 1 + int(costs[1:].argmin())
             cooled = _FINAL_TEMPERATURE**spent if self.cooling is None else self.cooling**iteration
             tolerated = self.temperature * cooled * space.rng.standard_exponential()
             current = offer if costs[offer] <= costs[0] * (1 + tolerated) else 0

@@ -70,18 +70,10 @@ class CostMetaheuristic(Metaheuristic):
             check_number("size_penalty", self.size_penalty, 0)
 
     def _costs(self, evaluator: Evaluator, scores: FloatArray, sizes: IntArray) -> FloatArray:
-        best_scores, scoring = evaluator.history.best_scores, evaluator.refitter.scoring
-        n_units, ceiling = len(best_scores) - 1, scoring.best_possible
-        if ceiling is None:  # The scores so far look like a negated loss, a share, or neither.
-            top = best_scores.max()
-            ceiling = 0.0 if top <= 0 else 1.0 if top <= 1 else 2 * top
-        penalty = self.size_penalty
+        n_units, penalty = len(evaluator.history.best_scores) - 1, self.size_penalty
         if penalty == "auto":
-            # The best of d noise columns lowers an error on n rows by about 2 ln(d) / n of itself.
-            penalty = max(0.5, 2 * n_units * math.log(n_units) / scoring.data.n_rows)
-        # A perfect score still has a cost, so that fewer columns win among perfect subsets.
-        errors = np.maximum(ceiling - scores, 1e-14 * ceiling + 1e-100)
-        return errors * (1 + penalty * sizes / n_units)
+            penalty = max(0.5, n_units * evaluator.chance_gain)
+        return evaluator.errors(scores) * (1 + penalty * sizes / n_units)
 
     def _automatic_size(self, evaluator: Evaluator) -> int:
         sizes, best_scores = evaluator.history.sizes, evaluator.history.best_scores

@@ -43,8 +43,9 @@ class SequentialSelector(SubsetSearch):
         The additions and removals in a round of "plus_minus". It starts empty if `plus` is the
         greater, else full.
     patience : int or None, default=3
-        With "auto", a growing search ends after this many steps without a gain of one standard
-        error. None goes on to the full set.
+        With "auto", a growing search ends after this many steps whose gain is within one standard
+        error, or no more than the best of as many noise columns would give. None goes on to
+        the full set.
     max_subsets : int, default=1_000_000
         "exhaustive" refuses to score more subsets than this.
     cv, scoring, train_weight, time_budget, keep, feature_groups, task, random_state, n_jobs, \

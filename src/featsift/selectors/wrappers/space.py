@@ -117,8 +117,10 @@ class Space:
         return self._exchange(masks, n_swaps + (-growth).clip(0), n_swaps + growth.clip(0))
 
     def renew(self, masks: BoolArray) -> tuple[BoolArray, BoolArray]:
-        """Mutate, in place, the masks that were scored before or repeat another; also says which
-        are new in the end. Scoring a subset twice teaches nothing, so this keeps a search moving."""
+        """Mutate, in place, the masks that were scored before or repeat another.
+
+        This keeps a converged search moving. Also returns which masks are new in the end.
+        """
         for tries_left in range(_TRIES_FOR_A_NEW_SUBSET, -1, -1):
             is_new = np.zeros(len(masks), dtype=bool)
             is_new[self.evaluator.unseen(self._whole(masks))] = True

@@ -69,11 +69,21 @@ class Walk:
             return True
         if self.patience is None or not self.size:
             return False
-        if self.size < self.history.parsimonious_size() + self.patience:
+        if self.size < self._last_real_gain() + self.patience:
             return False
         # The full set may still be far ahead, if columns help only together; then the walk goes on.
         self.evaluator.score(np.ones_like(self.mask)[None])
         return self.history.parsimonious_size() < len(self.mask)
+
+    def _last_real_gain(self) -> int:
+        """The size past which gains are within one standard error, or within what noise offers.
+
+        Among many columns some always help on every fold by chance, so the first is not enough.
+        """
+        sizes = self.history.sizes
+        errors = self.evaluator.errors(self.history.best_scores[sizes])
+        beyond_chance = sizes[(np.log(errors) + self.evaluator.chance_gain * sizes).argmin()]
+        return min(int(beyond_chance), self.history.parsimonious_size())
 
     def _step(self, adds: bool, movable: BoolArray | None = None) -> int:
         movable = ~self.required if movable is None else movable

@@ -14,7 +14,7 @@ from featsift.parallel import kernel
 
 #: A column's independence is the share of its sum of squares that the others do not explain.
 #: Rounding errors grow with its inverse; below this they would show in a score.
-MIN_INDEPENDENCE = 1e-8
+MIN_INDEPENDENCE = 1e-9
 #: Below this a column is a combination of the others.
 _DEPENDENT = 1e-13
 

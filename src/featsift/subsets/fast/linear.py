@@ -35,7 +35,7 @@ class LinearScorer(FastScorer):
         super().__init__(refitter, model, scaler)
         self.products = FoldProducts(self.data, self.folds)
         self._last = np.array([self.products.one, self.products.target])
-        self._likely = self._last[:0]
+        self._likely: IntArray = self._last[:0]
         self._needs_rows = self.scoring.name == "neg_mean_absolute_error"
 
     @staticmethod
@@ -90,8 +90,7 @@ class LinearScorer(FastScorer):
         else:
             parent = Parent(self.products.among(columns), self._penalty[:, columns])
         errors[..., ~adds] = parent.removing(np.searchsorted(base, flips[~adds]))
-        # The update formulas lose more digits than a fresh factor does.
-        is_sound = (errors[1] > 100 * MIN_INDEPENDENCE) & self._is_sound(batch, errors[1])
+        is_sound = self._is_sound(batch, errors[1])
         return np.where(is_sound, self._from_squared_errors(errors[0]), np.nan)
 
     def _solve_each(self, batch: Batch) -> FloatArray:

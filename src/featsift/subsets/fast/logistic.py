@@ -15,7 +15,8 @@ from featsift.subsets.refit import Refitter
 
 _TASK_CELLS = 2**21
 _MAX_DESIGN_CELLS = 2**24
-_MAX_COEFFICIENTS = 500
+#: Past this, a Hessian costs more than the gradients that scikit-learn takes in its place.
+_MAX_COEFFICIENTS = 200
 
 
 class LogisticScorer(RowScorer):
@@ -97,7 +98,7 @@ class LogisticScorer(RowScorer):
         return scores[np.argsort(order)]
 
     def _terms(self, fold: int, columns: IntArray, factors: FloatArray) -> list[FloatArray]:
-        """Per side: the scaled columns, then a row of ones and the row of zeros that `PAD` reads."""
+        """Per side: the scaled columns, a row of ones, and the row of zeros that `PAD` reads."""
         sides = self.columns(fold, columns)
         centre = sides[0].mean(axis=1, keepdims=True)
         scaled = [(side - centre) * factors[fold, columns, None] for side in sides]

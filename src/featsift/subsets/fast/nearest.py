@@ -23,7 +23,7 @@ def nearest_rows(
     """
     if (batch.signs < 0).sum(axis=1).max() > 1:
         masks = batch.masks()
-        batch = Batch.of_masks(masks, masks.all(axis=0))
+        batch = Batch.of_masks(masks, np.logical_and.reduce(masks))
     base, adds, removes = np.flatnonzero(batch.base), batch.signs > 0, batch.signs < 0
     removed = np.full(len(batch), PAD)
     removed[removes.any(axis=1)] = np.searchsorted(base, batch.flips[removes])

@@ -68,7 +68,7 @@ class _DistanceScorer(RowScorer):
 
         # Each task first sums the distances of the base, which should not be most of its work.
         task_size = len(self.folds) * _PAIRS_PER_TASK // self._work(batch)
-        task_size = max(task_size, min(32, np.count_nonzero(batch.base)))
+        task_size = max(task_size, min(32, int(batch.base.sum())))
         n_cells = self.data.n_rows * (batch.flips.shape[1] + self.data.target.n_outputs)
         return self.each_fold(score, batch, min(task_size, _MAX_CELLS // n_cells))
 
