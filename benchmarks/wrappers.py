@@ -55,7 +55,7 @@ def sequential(model, X, y, k, scoring, with_peer, forward=True):
     selector = SequentialSelector(
         model, strategy=strategy, n_features_to_select=k, cv=folds, scoring=scoring
     )
-    ours, _ = best_time(lambda: selector.fit(X, y), patience=4)
+    ours, _ = best_time(lambda: selector.fit(X, y))  # As for a peer, workers start off the clock.
     if not with_peer:
         return ours, None, ""
 

@@ -29,8 +29,9 @@ class LMNetworkRegressor(RegressorMixin, BaseEstimator):
     validation_fraction : float, default=0.15
         The share of the rows, drawn at random, that is not trained on but picks the epoch whose
         weights are kept. With 0, the last are kept.
-    patience : int, default=4
-        Training ends after this many epochs without a new least validation error.
+    patience : int, default=6
+        Training ends after this many epochs without a new least validation error. An epoch
+        more than a tenth above the least counts twice.
     random_state : int, RandomState or None, default=0
         Draws the first weights and the validation rows.
 
@@ -52,7 +53,7 @@ class LMNetworkRegressor(RegressorMixin, BaseEstimator):
     n_hidden: int = 10
     max_epochs: int = 50
     validation_fraction: float = 0.15
-    patience: int = 4
+    patience: int = 6
     random_state: int | np.random.RandomState | None = 0
 
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:

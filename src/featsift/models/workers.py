@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache
 from itertools import takewhile
+from multiprocessing import active_children
 from typing import Any, ClassVar, TypeVar
 
 from joblib.parallel import LokyBackend, effective_n_jobs, get_active_backend
@@ -19,8 +20,6 @@ Result = TypeVar("Result")
 
 #: Worker processes take about half this long to start and import scikit-learn.
 _SECONDS_WORTH_PROCESSES = 3.0
-#: joblib keeps idle processes this long.
-_SECONDS_PROCESSES_LIVE = 300.0
 #: joblib looks for results every 10 ms.
 _SECONDS_WORTH_A_CALL = 0.05
 _SECONDS_PER_TASK = 0.25
@@ -30,7 +29,7 @@ _SECONDS_PER_TASK = 0.25
 class Workers:
     """Runs jobs on `core_count()` cores, one core a job, so that no result depends on where.
 
-    Jobs run in this process until enough work is in sight to pay for starting workers. A backend
+    Unless workers are running, jobs stay in this process until starting them would pay. A backend
     chosen with `joblib.parallel_config` is used from the first job. `threads` suits jobs that
     release the GIL. No job starts after `deadline`, a value of `time.monotonic`. `n_expected` is
     the number of jobs over all calls, where that is known.
@@ -41,7 +40,8 @@ class Workers:
     n_expected: int = 0
     _n_done: int = 0
     _seconds: float = 0.0
-    _processes_used: ClassVar[float] = -math.inf
+    #: Over all instances, so that many short fits, as in a grid search, also start the workers.
+    _seconds_of_all: ClassVar[float] = 0.0
 
     def map(self, function: Callable[[Job], Result], jobs: Sequence[Job]) -> Iterator[Result]:
         """Results in order; fewer than there are jobs if the deadline passes."""
@@ -68,10 +68,10 @@ class Workers:
         time_left = self.deadline - time.monotonic()
         if min(n_jobs * self._seconds_per_job, time_left) < _SECONDS_WORTH_A_CALL:
             return False
-        if self.threads or time.monotonic() < Workers._processes_used + _SECONDS_PROCESSES_LIVE:
+        if self.threads or any(child.name.startswith("Loky") for child in active_children()):
             return True
         ahead = max(n_jobs, self.n_expected - self._n_done) * self._seconds_per_job
-        return self._seconds + min(ahead, time_left) > _SECONDS_WORTH_PROCESSES
+        return Workers._seconds_of_all + min(ahead, time_left) > _SECONDS_WORTH_PROCESSES
 
     def _spread(self, function: Callable[[Job], Result], jobs: Sequence[Job]) -> Iterator[Result]:
         cores, (backend, n_configured) = core_count(), get_active_backend()
@@ -87,12 +87,11 @@ class Workers:
         tasks = takewhile(self._has_time, spans(len(jobs), size))
         for results, seconds in parallel(delayed(_run)(function, jobs[task]) for task in tasks):
             yield from self._record(results, seconds)
-        if not self.threads and isinstance(backend, LokyBackend):
-            Workers._processes_used = time.monotonic()
 
     def _record(self, results: list[Result], seconds: float) -> list[Result]:
         self._n_done += len(results)
         self._seconds += seconds
+        Workers._seconds_of_all += seconds
         return results
 
 

@@ -34,8 +34,8 @@ class LinearScorer(FastScorer):
     def __init__(self, refitter: Refitter, model: Any, scaler: Any) -> None:
         super().__init__(refitter, model, scaler)
         self.products = FoldProducts(self.data, self.folds)
-        self._last = np.array([self.products.one, self.products.target])
-        self._likely: IntArray = self._last[:0]
+        self._last: IntArray = np.array([self.products.one, self.products.target])
+        self._likely = self._last[:0]
         self._needs_rows = self.scoring.name == "neg_mean_absolute_error"
 
     @staticmethod

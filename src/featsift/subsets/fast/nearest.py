@@ -9,7 +9,7 @@ from featsift.subsets.batch import PAD, Batch, pad_rows
 # A distance and its row share one integer key: the bits of the distance, rounded to eleven
 # digits, with the row in place of the rest. The least key is the nearest row, ties to the lower.
 MAX_ROWS = 2**16
-_LANES = 64
+_BLOCK_ROWS = 128
 _NO_KEY = np.iinfo(np.int64).max
 
 
@@ -46,8 +46,8 @@ def _search(
 ) -> IntArray:
     n_rows = references.shape[1]
     found = np.empty((len(added), len(queries), k), np.int64)
-    keys = np.full(-(-n_rows // _LANES) * _LANES, _NO_KEY)
-    least, scratch, zeros = np.empty(_LANES, np.int64), np.empty(n_rows), np.zeros(n_rows)
+    least = np.empty(-(-n_rows // _BLOCK_ROWS), np.int64)
+    scratch, zeros = np.empty(n_rows), np.zeros(n_rows)
     # Row p: the distances under the base without its column p; the last row: under all of it.
     # They are built from both ends, as subtracting a large column would wipe out the small ones.
     n_left_out = len(base) if removed.max() >= 0 else 0
@@ -55,6 +55,8 @@ def _search(
     for row in range(len(queries)):
         query, total = queries[row], partial[-1]
         total[:] = 0.0
+        if skips_own:
+            total[row] = np.inf
         for p, column in enumerate(base):
             if n_left_out:
                 _add(total, zeros, 0.0, 0.0, partial[p])
@@ -73,12 +75,16 @@ def _search(
                     _add(so_far, references[column], query[column], weights[column], scratch)
                     so_far = scratch
             values, own, weight = references[last], query[last], weights[last] * (last >= 0)
-            for j in range(n_rows):
-                bits = np.float64(so_far[j] + weight * (values[j] - own) ** 2).view(np.int64)
-                keys[j] = (bits + MAX_ROWS // 2) & -MAX_ROWS | j
-            if skips_own:
-                keys[row] = _NO_KEY
-            _take_least(keys, least, found[subset, row])
+            # A branchless pass finds each block's least key; a pick then rereads one block only.
+            for block in range(len(least)):
+                least[block] = _least_key(so_far, values, own, weight, block, -1)
+            for place in range(k):
+                key = _NO_KEY
+                for block in range(len(least)):
+                    key = min(key, least[block])
+                found[subset, row, place], block = key, (key & (MAX_ROWS - 1)) // _BLOCK_ROWS
+                if place < k - 1:
+                    least[block] = _least_key(so_far, values, own, weight, block, key)
     return found
 
 
@@ -95,19 +101,13 @@ def _add(
 
 
 @kernel(inline="always")
-def _take_least(keys: IntArray, least: IntArray, found: IntArray) -> None:
-    """One branchless pass finds the least key of each lane; a pick then rereads its lane only."""
-    least[:] = _NO_KEY
-    for start in range(0, len(keys), len(least)):
-        first = np.uint64(start)
-        for lane in range(np.uint64(len(least))):
-            least[lane] = min(least[lane], keys[first + lane])
-    for place in range(len(found)):
-        key = _NO_KEY
-        for lane in range(len(least)):
-            key = min(key, least[lane])
-        found[place], lane, following = key, key & (_LANES - 1), _NO_KEY
-        keys[key & (MAX_ROWS - 1)] = _NO_KEY
-        for j in range(np.uint64(lane), np.uint64(len(keys)), np.uint64(_LANES)):
-            following = min(following, keys[j])
-        least[lane] = following
+def _least_key(
+    so_far: FloatArray, values: FloatArray, own: float, weight: float, block: int, above: int
+) -> int:
+    """The least key over `above` in a block of rows, once one more column is added."""
+    least, start = _NO_KEY, block * _BLOCK_ROWS
+    for j in range(np.uint64(start), np.uint64(min(start + _BLOCK_ROWS, len(values)))):
+        bits = np.float64(so_far[j] + weight * (values[j] - own) ** 2).view(np.int64)
+        key = (bits + MAX_ROWS // 2) & -MAX_ROWS | np.int64(j)
+        least = min(least, key if key > above else _NO_KEY)
+    return least

@@ -17,7 +17,7 @@ from featsift.subsets.refit import Refitter
 
 #: With more training rows, a tree over a few columns beats comparing all pairs.
 _MAX_TRAINING_ROWS = MAX_ROWS // 2
-_PAIRS_PER_TASK = 2**24
+_PAIRS_PER_TASK = 2**25
 _MAX_CELLS = 2**22
 
 

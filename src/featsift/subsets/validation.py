@@ -1,0 +1,153 @@
+"""Fits on folds or against a fixed validation set, with early stopping and importances."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property, partial
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from featsift.arrays import FloatArray, IntArray
+from featsift.data.dataset import Dataset
+from featsift.data.eval_set import with_eval_set
+from featsift.measures.importance import model_importance
+from featsift.models.inner_split import inner_split
+from featsift.models.scoring import Scoring
+from featsift.models.splits import Fold, make_folds
+from featsift.models.watched import WatchingLearner
+from featsift.models.workers import Workers
+from featsift.subsets.refit import Refitter, Trial
+
+#: As the fold of a trial: every training row.
+ALL_ROWS = -1
+_N_BLOCKS, _MIN_BLOCK_ROWS = 10, 10
+#: The default model's work grows with the outputs and its memory with the columns.
+_MANY_OUTPUTS, _MANY_COLUMNS = 20, 10_000
+
+
+class Ranking(NamedTuple):
+    """How columns are ranked: a kind of importance, and whether on rows not fitted on."""
+
+    kind: str
+    held_out: bool
+
+
+class Finding(NamedTuple):
+    """A trial's scores, one unless it is the only fold, and its columns' importances."""
+
+    scores: FloatArray
+    importances: FloatArray | None
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Validator(Refitter):
+    """A fold's held-out rows only score. Early stopping and held-out importance get rows that are
+    set apart from its training rows; only the caller's `eval_set` both stops and scores.
+
+    Attributes
+    ----------
+    training
+        The data without the rows of `eval_set`, which follow it in the learner's data.
+    splits
+        The caller's `cv` on the training rows, which every inner split follows.
+    """
+
+    learner: WatchingLearner
+    training: Dataset
+    splits: list[Fold]
+    ranking: Ranking | None = None
+    _inner: dict[int, Fold] = field(default_factory=dict)
+
+    @classmethod
+    def build(
+        cls, estimator: Any, data: Dataset, eval_set: Any, cv: Any, scoring: Any, seed: int
+    ) -> "Validator":
+        """Folds from `cv`, or the one fold that `eval_set` makes."""
+        joined = data if eval_set is None else with_eval_set(data, eval_set)
+        is_large = data.target.n_outputs > _MANY_OUTPUTS or data.n_columns > _MANY_COLUMNS
+        learner = WatchingLearner(estimator, joined, seed, is_large)
+        folds = splits = make_folds(cv, data, seed)
+        if eval_set is not None:
+            folds = [(np.arange(data.n_rows), np.arange(data.n_rows, joined.n_rows))]
+        score, workers = Scoring.resolve(scoring, learner, folds), Workers(learner.is_booster)
+        folds = score.usable(folds)
+        return cls(
+            learner=learner, folds=folds, scoring=score, workers=workers, training=data, splits=splits
+        )  # fmt: skip
+
+    @property
+    def eval_rows(self) -> IntArray | None:
+        return None if self.learner.data is self.training else self.folds[0][1]
+
+    def fit(self, trial: Trial) -> Any:
+        rows = self._training_rows(trial.fold)
+        stops, watched = self.learner.stops_early(len(rows)), self.eval_rows
+        if (stops and watched is None) or (self.ranking and self.ranking.held_out):
+            rows, apart = self.inner_split(trial.fold)
+            watched = apart if watched is None else watched
+        return self.learner.fit(rows, trial.columns, watched if stops else None)
+
+    def inner_split(self, fold: int) -> Fold:
+        """The training rows of a fold, as rows to fit on and rows set apart."""
+        if fold not in self._inner:
+            # Starting after the fold's own place, the folds set different rows apart.
+            splits = self.splits[fold + 1 :] + self.splits[: fold + 1]
+            rows, seed = self._training_rows(fold), self.learner.seed
+            self._inner[fold] = inner_split(rows, splits, self.training, seed)
+        return self._inner[fold]
+
+    def measure(self, trials: Sequence[Trial], units: IntArray | None = None) -> Iterator[Finding]:
+        """Findings in order, until the workers' deadline.
+
+        Columns are ranked if `units` gives the unit of each column of the table.
+        """
+        if len(self.folds) == 1:  # With nothing to do beside it, the model may use every core.
+            return (self._measure(trial, units) for trial in trials)
+        return self.workers.map(partial(self._measure, units=units), trials)
+
+    def importances(self, model: Any, trial: Trial, units: IntArray) -> FloatArray:
+        """One value per column of the trial, from the model that `fit` gave for it."""
+        assert self.ranking is not None
+        kind, held_out = self.ranking
+        rows = self.inner_split(trial.fold)[1] if held_out else self._training_rows(trial.fold)
+        columns, scoring = trial.columns, self.scoring
+        return model_importance(
+            model, self.learner, rows, columns, kind, scoring=scoring, units=units[columns]
+        )
+
+    def _training_rows(self, fold: int) -> IntArray:
+        return np.arange(self.training.n_rows) if fold == ALL_ROWS else self.folds[fold][0]
+
+    def _measure(self, trial: Trial, units: IntArray | None) -> Finding:
+        model = self.fit(trial)
+        importances = None if units is None else self.importances(model, trial, units)
+        if len(self._blocks) < 2:
+            return Finding(np.array([self.score(model, trial)]), importances)
+        return Finding(self._block_scores(model, trial), importances)
+
+    @cached_property
+    def _blocks(self) -> list[IntArray]:
+        """Positions in the held-out rows of a single fold, dealt out with like targets."""
+        if len(self.folds) > 1:
+            return []
+        (train, test), data = self.folds[0], self.learner.data
+        is_flat = data.task != "multilabel"
+        order = np.argsort(data.target.values[test] if is_flat else test, kind="stable")
+        count = min(_N_BLOCKS, len(test) // _MIN_BLOCK_ROWS)
+        blocks = [order[start::count] for start in range(count)]
+        return [block for block in blocks if self.scoring._is_usable(train, test[block])]
+
+    def _block_scores(self, model: Any, trial: Trial) -> FloatArray:
+        """One fold has no standard error, but its blocks have. Their mean is the fold's score."""
+        scoring, test = self.scoring, self.folds[0][1]
+        parts = [np.arange(len(test)), *self._blocks]
+        if scoring.metric is None:
+            inputs = partial(self.learner.inputs, columns=trial.columns)
+            scores = [scoring(model, inputs(test[part]), test[part]) for part in parts]
+        else:
+            X = self.learner.inputs(test, trial.columns)
+            outputs = scoring._respond(model, X, scoring.metric.response)
+            scores = [scoring.measure(outputs[None, part], test[part])[0] for part in parts]
+        if not np.isfinite(scores).all():
+            return np.full(len(self._blocks), self.score(model, trial))
+        return scores[0] + (scores[1:] - np.mean(scores[1:]))
