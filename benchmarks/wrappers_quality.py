@@ -25,7 +25,7 @@ SINGLE_COST = [
 ]
 
 
-def sequential_cases():
+def sequential_cases(n_seeds=4):
     """Per model: strongly related columns without ties, on which greedy steps can go wrong."""
     converged = LogisticRegression(solver="newton-cholesky", tol=1e-10)
     models = {
@@ -35,7 +35,7 @@ def sequential_cases():
     }
     for name, (model, scoring) in models.items():
         cases = []
-        for seed in range(4):
+        for seed in range(n_seeds):
             rng = np.random.default_rng(seed)
             X = rng.normal(size=(200, 5)) @ rng.normal(size=(5, 12)) + rng.normal(size=(200, 12))
             y = X @ rng.normal(size=12) + 3 * rng.normal(size=200)
@@ -75,7 +75,7 @@ def floating():
         return name, *(leads.count(sign) for sign in (1, 0, -1))
 
     header = ["Floating, against mlxtend", "Better", "Equal", "Worse"]
-    print_table(header, (row(*item) for item in sequential_cases()))
+    print_table(header, (row(*item) for item in sequential_cases(10)))
 
 
 def optimum():

@@ -105,3 +105,8 @@ def test_a_steady_small_gap_counts_and_an_erratic_one_does_not():
     best = np.array([0.5, 0.7, 0.9, 0.6])
     scores = np.array([best - 0.01, best - [0.1, -0.1, 0.1, -0.02], best])
     assert within_one_error(scores).tolist() == [False, True, True]
+
+
+def test_a_mapping_sets_up_the_default_model():
+    learner = Learner({"n_estimators": 3}, Dataset.build(X, Y), 0, quick=True)
+    assert learner.fit(TRAIN, COLUMNS).booster_.num_trees() == 3

@@ -1,7 +1,8 @@
 """A user's estimator, or the default one, tied to a `Dataset`."""
 
 import warnings
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
@@ -26,15 +27,19 @@ class Learner:
 
     A user's estimator receives the original columns with their dtypes. The default model,
     LightGBM, receives the encoded ones, so that it also takes text and dates; `quick` makes it
-    smaller.
+    smaller. A mapping in place of the estimator is the default model with these `settings`.
     """
 
     estimator: Any
     data: Dataset
     seed: int
     quick: bool = False
+    settings: Mapping[str, Any] = field(default_factory=dict, kw_only=True)
 
     def __post_init__(self) -> None:
+        if isinstance(self.estimator, Mapping):
+            object.__setattr__(self, "settings", self.estimator)
+            object.__setattr__(self, "estimator", None)
         if self.estimator is not None and not hasattr(self.estimator, "fit"):
             raise TypeError(f"estimator must be None or have a fit method, not {self.estimator!r}.")
         if self.data.weights is not None and not self._weight_options:
@@ -113,7 +118,7 @@ class Learner:
             force_col_wise=True,
             verbose=-1,
             **settings,
-        )
+        ).set_params(**self.settings)
         return PerLabel(model) if self.data.task == "multilabel" else model
 
 

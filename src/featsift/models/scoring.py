@@ -68,7 +68,7 @@ class Scoring:
         """The score of `model` on X, which holds these rows of the data."""
         data = self.data
         if self.metric is not None:
-            score = self.measure(self._respond(model, X, self.metric.response)[None], rows)[0]
+            score = self.measure(self.respond(model, X, self.metric.response)[None], rows)[0]
         else:
             options = {} if data.weights is None else {"sample_weight": data.weights[rows]}
             score = self.scorer(model, X, data.target.original[rows], **options)
@@ -109,7 +109,8 @@ class Scoring:
         ranks = self.name.startswith(("roc_auc", "average_precision"))
         return bool(np.ptp(self.truth[train]) and (np.ptp(self.truth[test]) or not ranks))
 
-    def _respond(self, model: Any, X: Any, response: Response) -> Array:
+    def respond(self, model: Any, X: Any, response: Response) -> Array:
+        """The model's output on X, in the form that `measure` takes."""
         task = self.data.task
         if response == "prediction":
             predicted = model.predict(X)

@@ -2,6 +2,7 @@
 
 import math
 import time
+import warnings
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache
@@ -85,8 +86,9 @@ class Workers:
             return_as="generator" if backend.supports_return_generator else "list",
         )
         tasks = takewhile(self._has_time, spans(len(jobs), size))
-        for results, seconds in parallel(delayed(_run)(function, jobs[task]) for task in tasks):
-            yield from self._record(results, seconds)
+        with warnings.catch_warnings():  # Fits in threads race when they restore the filters.
+            for done in parallel(delayed(_run)(function, jobs[task]) for task in tasks):
+                yield from self._record(*done)
 
     def _record(self, results: list[Result], seconds: float) -> list[Result]:
         self._n_done += len(results)

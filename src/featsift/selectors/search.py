@@ -38,6 +38,21 @@ class ModelSelector(SizedSelector):
     scoring: Any = None
     time_budget: float | None = None
 
+    def at_size(self, n_features: int) -> Self:
+        """A fitted copy that selects the point of `path_` with this size; nothing is searched."""
+        check_is_fitted(self)
+        points = {point.n_features: point for point in self.path_}
+        if n_features not in points:
+            raise ValueError(f"The search saw no subset of {n_features!r}, only of {list(points)}.")
+        support, other = points[n_features].support, copy(self)
+        order = np.lexsort((self.ranking_, ~support))
+        other.n_features_to_select, other.search_score_ = n_features, points[n_features].score
+        other.support_, other.selected_ = support, order[: support.sum()]
+        other.ranking_ = np.argsort(order) + 1
+        reasons = np.where(self._is_free, _reasons(support, n_features), self._reasons)
+        other._reasons = reasons.tolist()
+        return other
+
     def _check_parameters(self) -> None:
         if self.time_budget is not None:
             check_number("time_budget", self.time_budget, 0, above=True)
@@ -81,21 +96,6 @@ class SubsetSearch(ModelSelector):
     def _attributes(self, history: History) -> dict[str, Any]:
         """The method's own fitted attributes."""
         return {}
-
-    def at_size(self, n_features: int) -> Self:
-        """A fitted copy that selects the point of `path_` with this size; nothing is searched."""
-        check_is_fitted(self)
-        points = {point.n_features: point for point in self.path_}
-        if n_features not in points:
-            raise ValueError(f"The search saw no subset of {n_features!r}, only of {list(points)}.")
-        support, other = points[n_features].support, copy(self)
-        order = np.lexsort((self.ranking_, ~support))
-        other.n_features_to_select, other.search_score_ = n_features, points[n_features].score
-        other.support_, other.selected_ = support, order[: support.sum()]
-        other.ranking_ = np.argsort(order) + 1
-        reasons = np.where(self._is_free, _reasons(support, n_features), self._reasons)
-        other._reasons = reasons.tolist()
-        return other
 
     def _check_parameters(self) -> None:
         super()._check_parameters()

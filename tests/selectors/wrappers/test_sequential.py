@@ -123,10 +123,11 @@ def test_plus_minus(seed, plus, minus):
 
 
 @pytest.mark.parametrize("direction", ["forward", "backward"])
-def test_floating_follows_pudil_and_mends_greedy_mistakes(direction):
-    start, n_mended = frozenset() if direction == "forward" else EVERYTHING, 0
-    size = 6 if direction == "forward" else 2
-    for seed in range(20):
+def test_floating_covers_the_cautious_walk_and_mends_greedy_mistakes(direction):
+    """The plain walk here is mlxtend's: a step back must beat both the record and its parent."""
+    start, size = (frozenset(), 6) if direction == "forward" else (EVERYTHING, 2)
+    n_beats_greedy = n_beats_cautious = 0
+    for seed in range(60):
         plain, subset, records = Plain(seed), start, {}
         while len(subset) != size:
             before, subset = subset, plain.step(subset, EVERYTHING - (subset ^ start))
@@ -134,13 +135,17 @@ def test_floating_follows_pudil_and_mends_greedy_mistakes(direction):
             records[len(subset)] = max(records.get(len(subset), -np.inf), plain.score(subset))
             while len(subset ^ start) > 2:
                 back = plain.step(subset, (subset ^ start) - last)
-                if plain.score(back) <= records[len(back)]:
+                if plain.score(back) <= max(records[len(back)], plain.score(subset)):
                     break
                 subset, records[len(back)] = back, plain.score(back)
         selector = plain.select(size, strategy=f"floating_{direction}")
-        assert chosen(selector) == plain.best(size)
-        n_mended += selector.search_score_ > plain.select(size, strategy=direction).search_score_
-    assert n_mended
+        assert plain.seen <= tried(selector)
+        score = selector.search_score_ - 1e-9
+        n_beats_cautious += score > records[size]
+        n_beats_greedy += score > plain.select(size, strategy=direction).search_score_
+    assert n_beats_greedy
+    if direction == "forward":  # Backward, these data never call for the bolder step.
+        assert n_beats_cautious
 
 
 def test_exhaustive_path_and_the_one_standard_error_size():

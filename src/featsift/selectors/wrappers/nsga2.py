@@ -16,7 +16,7 @@ from featsift.subsets.history import History
 
 @dataclass(kw_only=True, eq=False, repr=False)
 class NSGA2Selector(Metaheuristic):
-    """Evolve the front of subsets that no smaller subset matches (Deb et al., 2002).
+    """Evolve the front of subsets that no smaller subset matches.
 
     Parameters
     ----------

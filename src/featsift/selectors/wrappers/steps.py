@@ -39,17 +39,33 @@ class Walk:
                 self._step(not self.grows)
 
     def floating(self) -> None:
-        """After each step onward, step back for as long as that beats the best of its size."""
-        start = self.size
-        while not self._is_done():
-            movable = ~self.required
-            movable[self._step(self.grows)] = False
+        """After each step onward, step back for as long as that beats the walk's best of its size.
+
+        On the way to the goal a step back must also improve on the subset that it leaves. From
+        there the walk goes on without that demand, which can only add to what it has found.
+        """
+        start, records = self.size, np.full(len(self.mask) + 1, -np.inf)
+        movable = ~self.required
+
+        def score() -> float:
+            return float(self.evaluator.score(self.mask[None])[0])
+
+        def step_back(is_cautious: bool) -> None:
             while abs(self.size - start) > 2:
-                before, to_beat = self.mask.copy(), self.history.best_scores.copy()
+                before, floor = self.mask.copy(), score() if is_cautious else -np.inf
                 self._step(not self.grows, movable)
-                if self.history.best_scores[self.size] <= to_beat[self.size]:
+                if score() <= max(floor, records[self.size]):
                     self.mask = before
-                    break
+                    return
+                records[self.size] = score()
+
+        for is_cautious in (True, False):
+            step_back(is_cautious)
+            while not self._is_done():
+                movable[:] = ~self.required
+                movable[self._step(self.grows)] = False
+                records[self.size] = max(records[self.size], score())
+                step_back(is_cautious)
 
     def meet(self) -> None:
         """Grow while a second walk shrinks; neither undoes a step of the other."""

@@ -8,7 +8,7 @@ import sklearn
 from sklearn.linear_model import LinearRegression, Ridge
 from sklearn.preprocessing import StandardScaler
 
-from featsift.arrays import BoolArray, FloatArray, IntArray
+from featsift.arrays import Array, BoolArray, FloatArray, IntArray
 from featsift.models.batch_metrics import r2_from_errors, target_variance
 from featsift.parallel import spans, thread_map
 from featsift.subsets.batch import Batch
@@ -35,7 +35,7 @@ class LinearScorer(FastScorer):
         super().__init__(refitter, model, scaler)
         self.products = FoldProducts(self.data, self.folds)
         self._last: IntArray = np.array([self.products.one, self.products.target])
-        self._likely = self._last[:0]
+        self._likely: Array = self._last[:0]
         self._needs_rows = self.scoring.name == "neg_mean_absolute_error"
 
     @staticmethod

@@ -1,5 +1,7 @@
 """Nearest rows under many subsets of columns at once; squared distances add over columns."""
 
+from typing import Any
+
 import numpy as np
 
 from featsift.arrays import FloatArray, IntArray
@@ -105,7 +107,8 @@ def _least_key(
     so_far: FloatArray, values: FloatArray, own: float, weight: float, block: int, above: int
 ) -> int:
     """The least key over `above` in a block of rows, once one more column is added."""
-    least, start = _NO_KEY, block * _BLOCK_ROWS
+    least: Any = _NO_KEY
+    start = block * _BLOCK_ROWS
     for j in range(np.uint64(start), np.uint64(min(start + _BLOCK_ROWS, len(values)))):
         bits = np.float64(so_far[j] + weight * (values[j] - own) ** 2).view(np.int64)
         key = (bits + MAX_ROWS // 2) & -MAX_ROWS | np.int64(j)
