@@ -8,7 +8,7 @@ import sklearn
 from sklearn.linear_model import LinearRegression, Ridge
 from sklearn.preprocessing import StandardScaler
 
-from featsift.arrays import Array, BoolArray, FloatArray, IntArray
+from featsift.arrays import BoolArray, FloatArray, IntArray
 from featsift.models.batch_metrics import r2_from_errors, target_variance
 from featsift.parallel import spans, thread_map
 from featsift.subsets.batch import Batch
@@ -35,7 +35,7 @@ class LinearScorer(FastScorer):
         super().__init__(refitter, model, scaler)
         self.products = FoldProducts(self.data, self.folds)
         self._last: IntArray = np.array([self.products.one, self.products.target])
-        self._likely: Array = self._last[:0]
+        self._likely = self._last[:0]
         self._needs_rows = self.scoring.name == "neg_mean_absolute_error"
 
     @staticmethod
@@ -68,7 +68,7 @@ class LinearScorer(FastScorer):
         return is_single and bool(fits) and not self._needs_rows
 
     def _score(self, batch: Batch) -> FloatArray:
-        scores = np.full((len(self.folds), len(batch)), np.nan)
+        scores: FloatArray = np.full((len(self.folds), len(batch)), np.nan)
         with np.errstate(all="ignore"):
             if self._is_step(batch):
                 scores = self._step(batch)
@@ -102,8 +102,8 @@ class LinearScorer(FastScorer):
             if is_whole:
                 members, products, columns = part.members(), whole, self.products.everything
             else:
-                members, columns = part.within(part.used()).members(), part.used()
-                columns = np.append(columns, self._last)
+                used = part.used()
+                members, columns = part.within(used).members(), np.append(used, self._last)
                 products = self.products.among(columns)
             models = np.zeros((len(self.folds), len(part), members.shape[1] + 2))
             products, penalties = np.ascontiguousarray(products), penalty.take(columns, axis=1)
