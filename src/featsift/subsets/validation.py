@@ -6,12 +6,14 @@ from functools import cached_property, partial
 from typing import Any, NamedTuple
 
 import numpy as np
+from sklearn.base import is_classifier, is_regressor
 
 from featsift.arrays import FloatArray, IntArray
 from featsift.data.dataset import Dataset
 from featsift.data.eval_set import with_eval_set
 from featsift.measures.importance import model_importance
-from featsift.models.inner_split import inner_split
+from featsift.models.inner_split import inner_splits
+from featsift.models.intervals import standard_error
 from featsift.models.scoring import Scoring
 from featsift.models.splits import Fold, make_folds
 from featsift.models.watched import WatchingLearner
@@ -20,6 +22,8 @@ from featsift.subsets.refit import Refitter, Trial
 
 #: As the fold of a trial: every training row.
 ALL_ROWS = -1
+#: Held-out importance is too noisy to rank by on fewer rows, or groups, than this.
+_ENOUGH_APART, _MAX_CUTS = 100, 5
 _N_BLOCKS, _MIN_BLOCK_ROWS = 10, 10
 #: The default model's work grows with the outputs and its memory with the columns.
 _MANY_OUTPUTS, _MANY_COLUMNS = 20, 10_000
@@ -56,13 +60,16 @@ class Validator(Refitter):
     training: Dataset
     splits: list[Fold]
     ranking: Ranking | None = None
-    _inner: dict[int, Fold] = field(default_factory=dict)
+    _inner: dict[int, list[Fold]] = field(default_factory=dict)
 
     @classmethod
     def build(
         cls, estimator: Any, data: Dataset, eval_set: Any, cv: Any, scoring: Any, seed: int
     ) -> "Validator":
         """Folds from `cv`, or the one fold that `eval_set` makes."""
+        is_unfit = is_classifier if data.task == "regression" else is_regressor
+        if hasattr(estimator, "__sklearn_tags__") and is_unfit(estimator):
+            raise ValueError(f"The estimator {type(estimator).__name__} cannot do {data.task}.")
         joined = data if eval_set is None else with_eval_set(data, eval_set)
         is_large = data.target.n_outputs > _MANY_OUTPUTS or data.n_columns > _MANY_COLUMNS
         learner = WatchingLearner(estimator, joined, seed, is_large)
@@ -72,28 +79,37 @@ class Validator(Refitter):
         score, workers = Scoring.resolve(scoring, learner, folds), Workers(learner.is_booster)
         folds = score.usable(folds)
         return cls(
-            learner=learner, folds=folds, scoring=score, workers=workers, training=data, splits=splits
-        )  # fmt: skip
+            learner=learner,
+            folds=folds,
+            scoring=score,
+            workers=workers,
+            training=data,
+            splits=splits,
+        )
 
     @property
     def eval_rows(self) -> IntArray | None:
         return None if self.learner.data is self.training else self.folds[0][1]
 
-    def fit(self, trial: Trial) -> Any:
+    def fit(self, trial: Trial, cut: int = 0) -> Any:
         rows = self._training_rows(trial.fold)
         stops, watched = self.learner.stops_early(len(rows)), self.eval_rows
         if (stops and watched is None) or (self.ranking and self.ranking.held_out):
-            rows, apart = self.inner_split(trial.fold)
+            rows, apart = self.inner_splits(trial.fold)[cut]
             watched = apart if watched is None else watched
         return self.learner.fit(rows, trial.columns, watched if stops else None)
 
-    def inner_split(self, fold: int) -> Fold:
-        """The training rows of a fold, as rows to fit on and rows set apart."""
+    def inner_splits(self, fold: int) -> list[Fold]:
+        """The training rows of a fold, as rows to fit on and rows set apart.
+
+        One way to cut them, or on a small table as many as it takes to set enough rows apart.
+        """
         if fold not in self._inner:
             # Starting after the fold's own place, the folds set different rows apart.
-            splits = self.splits[fold + 1 :] + self.splits[: fold + 1]
-            rows, seed = self._training_rows(fold), self.learner.seed
-            self._inner[fold] = inner_split(rows, splits, self.training, seed)
+            data, splits = self.training, self.splits[fold + 1 :] + self.splits[: fold + 1]
+            cuts = inner_splits(self._training_rows(fold), splits, data, self.learner.seed)
+            apart = cuts[0][1] if data.groups is None else np.unique(data.groups[cuts[0][1]])
+            self._inner[fold] = cuts[: min(_MAX_CUTS, -(-_ENOUGH_APART // len(apart)))]
         return self._inner[fold]
 
     def measure(self, trials: Sequence[Trial], units: IntArray | None = None) -> Iterator[Finding]:
@@ -108,12 +124,16 @@ class Validator(Refitter):
     def importances(self, model: Any, trial: Trial, units: IntArray) -> FloatArray:
         """One value per column of the trial, from the model that `fit` gave for it."""
         assert self.ranking is not None
-        kind, held_out = self.ranking
-        rows = self.inner_split(trial.fold)[1] if held_out else self._training_rows(trial.fold)
-        columns, scoring = trial.columns, self.scoring
-        return model_importance(
-            model, self.learner, rows, columns, kind, scoring=scoring, units=units[columns]
-        )
+        (kind, held_out), columns = self.ranking, trial.columns
+        read = partial(model_importance, kind=kind, scoring=self.scoring, units=units[columns])
+        if not held_out:
+            return read(model, self.learner, self._training_rows(trial.fold), columns)
+        values = [
+            read(self.fit(trial, cut) if cut else model, self.learner, apart, columns)
+            for cut, (_, apart) in enumerate(self.inner_splits(trial.fold))
+        ]
+        # A column that the model memorises has a large and erratic importance on new rows.
+        return np.mean(values, axis=0) - standard_error(np.transpose(values))
 
     def _training_rows(self, fold: int) -> IntArray:
         return np.arange(self.training.n_rows) if fold == ALL_ROWS else self.folds[fold][0]
@@ -146,8 +166,8 @@ class Validator(Refitter):
             scores = [scoring(model, inputs(test[part]), test[part]) for part in parts]
         else:
             X = self.learner.inputs(test, trial.columns)
-            outputs = scoring._respond(model, X, scoring.metric.response)
+            outputs = scoring.respond(model, X, scoring.metric.response)
             scores = [scoring.measure(outputs[None, part], test[part])[0] for part in parts]
         if not np.isfinite(scores).all():
             return np.full(len(self._blocks), self.score(model, trial))
-        return scores[0] + (scores[1:] - np.mean(scores[1:]))
+        return scores[0] + (np.array(scores[1:]) - np.mean(scores[1:]))

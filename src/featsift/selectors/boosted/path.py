@@ -1,0 +1,103 @@
+"""`rule="path"`: score a range of sizes, each fold on the columns that it ranked by itself."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from featsift.arrays import IntArray
+from featsift.models.intervals import paired_difference, within_one_error
+from featsift.selectors.boosted.walk import Step, Walk
+
+#: An adaptive search tells sizes apart down to this share, so single columns up to 19.
+_RESOLUTION = 0.1
+#: A size is clearly worse than another when it trails by this many paired standard errors.
+_CLEARLY = 2.0
+
+
+def shrink(walk: Walk, floor: int, stride: int | None, is_sized: bool) -> None:
+    """Drop the least important units and rank the rest anew, down to `floor`."""
+    step = walk.start()
+    if stride or is_sized:
+        while step.size > floor:
+            size = max(floor, step.size - stride) if stride else _halved(step, floor)
+            step = walk.fit_leaders(step, size, rank=True)
+    else:
+        halve(step, floor, lambda parent, size: walk.fit_leaders(parent, size, rank=True))
+        _refine(walk, lambda size: _next_larger(walk, size), rank=True)
+
+
+def halve(step: Step, floor: int, fit: Callable[[Step, int], Step]) -> None:
+    """Halve the size until the score clearly falls twice in a row: then what matters is going."""
+    n_falls = 0
+    while step.size > floor and n_falls < 2:
+        step, before = fit(step, _halved(step, floor)), step
+        n_falls = n_falls + 1 if _is_clearly_worse(step, before) else 0
+
+
+def grow(walk: Walk, floor: int, ceiling: int, stride: int | None, is_sized: bool) -> None:
+    """Add units in the order of the first ranking, from `floor` to `ceiling`."""
+    full = walk.start()
+    if stride:
+        sizes = [*range(floor, ceiling, stride), ceiling]
+    else:
+        halves = {-(-ceiling // 2**power) for power in range(ceiling.bit_length() + 1)}
+        sizes = sorted({floor} | {size for size in halves if size > floor})
+    for size in sizes:
+        if size < full.size:
+            walk.fit_leaders(full, size, rank=False)
+        if not (stride or is_sized) and 4 * best(walk).size - 3 <= size:
+            break  # Two doublings have added nothing, and neither does the full set.
+    if not (stride or is_sized):
+        _refine(walk, lambda size: full, rank=False)
+
+
+def parsimonious(walk: Walk) -> Step:
+    """The smallest step within one paired standard error of the best."""
+    steps = sorted(walk.steps, key=lambda step: step.size)
+    return steps[within_one_error(np.array([step.scores for step in steps])).argmax()]
+
+
+def settle(walk: Walk, step: Step) -> IntArray:
+    """One subset from the folds' own: models on all rows choose among the disputed units.
+
+    A plain vote could split between substitutes and keep none of them.
+    """
+    n_units = walk.candidates.n_units
+    units, is_agreed = walk.pooled_order(step), step.votes(n_units) == 1
+    while (excess := len(units) - step.size) > 0:
+        merit = walk.shares_on_all_rows(units) + step.mean_share(n_units)
+        n_spare = excess // 3 if 2 * excess > step.size else 0
+        units = units[np.lexsort((-merit[units], ~is_agreed[units]))][: step.size + n_spare]
+    return units
+
+
+def _halved(step: Step, floor: int) -> int:
+    """Halfway to the floor, and further if no fold's model made use of that many."""
+    n_used = int(np.flatnonzero((step.shares != 0).any(axis=0)).max(initial=0)) + 1
+    size = max(floor, min(n_used, floor + (step.size - floor) // 2))
+    return floor if size - floor <= _RESOLUTION * floor else size
+
+
+def _refine(walk: Walk, parent_of: Callable[[int], Step], rank: bool) -> None:
+    """Bisect the gap below the size that would be chosen, which moves as sizes are tried."""
+    while True:
+        size = parsimonious(walk).size
+        below = max((step.size for step in walk.steps if step.size < size), default=size)
+        if size - below <= max(1, _RESOLUTION * size):
+            return
+        middle = (below + size) // 2
+        walk.fit_leaders(parent_of(middle), middle, rank=rank)
+
+
+def _next_larger(walk: Walk, size: int) -> Step:
+    return min((step for step in walk.steps if step.size > size), key=lambda step: step.size)
+
+
+def best(walk: Walk) -> Step:
+    """The step with the highest score; of equal ones, the smallest."""
+    return max(walk.steps, key=lambda step: (step.scores.mean(), -step.size))
+
+
+def _is_clearly_worse(step: Step, other: Step) -> bool:
+    lead, error = paired_difference(other.scores, step.scores)
+    return bool(lead > _CLEARLY * error > 0)

@@ -1,0 +1,59 @@
+"""Boruta's count of hits, and the tests that turn it into verdicts."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+from scipy.stats import binom, false_discovery_control
+
+from featsift.arrays import Array, BoolArray, FloatArray, IntArray
+
+REJECTED, TENTATIVE, CONFIRMED = 0, 1, 2
+VERDICTS = np.array(["rejected", "tentative", "confirmed"])
+
+
+@dataclass(frozen=True, eq=False)
+class Tally:
+    """Per column under test: rounds played, hits, summed share of importance, and the verdict.
+
+    A round makes a new tally, so that Ctrl-C never finds one half counted.
+    """
+
+    rounds: IntArray
+    hits: IntArray
+    totals: FloatArray
+    verdicts: IntArray
+
+    @classmethod
+    def empty(cls, n_columns: int) -> "Tally":
+        zeros = np.zeros(n_columns, dtype=np.intp)
+        return cls(zeros, zeros, np.zeros(n_columns), zeros + TENTATIVE)
+
+    def counted(self, players: IntArray, shares: FloatArray, bar: float) -> "Tally":
+        """With one more round, in which these columns earned these shares."""
+        rounds, hits, totals = self.rounds.copy(), self.hits.copy(), self.totals.copy()
+        rounds[players] += 1
+        hits[players] += shares > bar
+        totals[players] += shares
+        return Tally(rounds, hits, totals, self.verdicts)
+
+    def judged(self, alpha: float, cutoff: float) -> "Tally":
+        """With the verdicts of binomial tests against a hit in every second round.
+
+        Confirming is corrected by Bonferroni for all columns, rejecting by Benjamini and Hochberg
+        for the undecided. A column with no hit and a total up to `cutoff` is rejected too.
+        """
+        verdicts, undecided = self.verdicts.copy(), np.flatnonzero(self.verdicts == TENTATIVE)
+        hits, rounds = self.hits[undecided], self.rounds[undecided]
+        is_poor = false_discovery_control(binom.cdf(hits, rounds, 0.5)) <= alpha
+        is_weak = (hits == 0) & (self.totals[undecided] <= cutoff)
+        verdicts[undecided[is_poor | is_weak]] = REJECTED
+        verdicts[undecided[self._confirm(hits, rounds, alpha)]] = CONFIRMED
+        return replace(self, verdicts=verdicts)
+
+    def is_promising(self, alpha: float, max_rounds: int) -> bool:
+        """Whether an undecided column, at its rate of hits, would be confirmed in time."""
+        rates = (self.hits / self.rounds)[self.verdicts == TENTATIVE]
+        return bool(self._confirm(np.floor(rates * max_rounds), max_rounds, alpha).any())
+
+    def _confirm(self, hits: Array, rounds: IntArray | int, alpha: float) -> BoolArray:
+        return binom.sf(hits - 1, rounds, 0.5) <= alpha / len(self.verdicts)

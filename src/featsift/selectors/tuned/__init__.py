@@ -1,0 +1,5 @@
+"""Searching a model's parameters and the subset together."""
+
+from featsift.selectors.tuned.selector import TunedSelector
+
+__all__ = ["TunedSelector"]

@@ -1,0 +1,138 @@
+"""Which trials are pruned, which are screened on borrowed columns, and which select their own.
+
+A selection costs many fits and a screening one per fold, and the columns that matter change
+little from one setting of a model to the next. So only the promising trials select.
+"""
+
+import time
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+
+from featsift.arrays import FloatArray, IntArray
+from featsift.selectors.tuned.space import Params, Proposals
+from featsift.selectors.tuned.trials import Bench, Subsets
+from featsift.subsets.validation import ALL_ROWS
+
+#: A trial is pruned if its first folds are below the median of at least this many before it.
+_N_BEFORE_PRUNING, _N_FIRST_FOLDS = 4, 2
+#: The best third is screened again on the leader's columns; then the best few select their own.
+_SHARE_RESCREENED, _N_FINALISTS = 1 / 3, 2
+
+
+@dataclass(eq=False)
+class Entry:
+    """A trial: its latest fold scores, the columns behind them, and its own if it has selected."""
+
+    params: Params
+    scores: FloatArray
+    columns: list[IntArray]
+    own: Subsets | None = None
+    is_pruned: bool = False
+
+    @property
+    def score(self) -> float:
+        return float(self.scores.mean())
+
+    @property
+    def selection(self) -> Subsets:
+        assert self.own is not None
+        return self.own
+
+    @property
+    def state(self) -> str:
+        return "pruned" if self.is_pruned else "screened" if self.own is None else "complete"
+
+
+@dataclass(eq=False)
+class Race:
+    """The first trial always selects, whatever the deadline, so that there is an answer."""
+
+    bench: Bench
+    report: Callable[[float], None] = lambda n_trials: None
+    entries: list[Entry] = field(default_factory=list)
+    timed_out: bool = False
+    _lenders: dict[str, list[IntArray]] = field(default_factory=dict)
+    _early: list[float] = field(default_factory=list)
+
+    @property
+    def winner(self) -> Entry:
+        """The best trial that has selected; of equal ones, that with fewer columns."""
+        complete = [entry for entry in self.entries if entry.own is not None]
+        return max(complete, key=lambda entry: (entry.score, -sum(map(len, entry.columns))))
+
+    def run(self, proposals: Proposals) -> None:
+        # Half of a time budget is left for the finalists.
+        halfway = (time.monotonic() + self.bench.deadline) / 2
+        params = next(proposals)
+        with suppress(StopIteration):
+            while not self.entries or self._has_time(halfway):
+                entry = self._screen(params)
+                self.entries.append(entry)
+                self.report(len(self.entries))
+                params = proposals.send((entry.score, entry.is_pruned))
+        self._run_final()
+        winner = self.winner
+        if not winner.selection.is_final and self._has_time(self.bench.deadline):
+            selector = self.bench.fit_selector(winner.params, ALL_ROWS)
+            winner.own = replace(winner.selection, selector=selector, is_final=True)
+
+    def _screen(self, params: Params) -> Entry:
+        bench, n_first = self.bench, min(_N_FIRST_FOLDS, self.bench.n_folds)
+        if (columns := self._lenders.get(self._family(params))) is None:
+            entry = Entry(params, np.empty(0), [])
+            self._complete(entry)
+            return entry
+        scores = bench.scores(params, columns, range(n_first))
+        is_pruned = len(self._early) >= _N_BEFORE_PRUNING and scores.mean() < np.median(self._early)
+        self._early.append(scores.mean())
+        if not is_pruned:
+            scores = np.append(scores, bench.scores(params, columns, range(n_first, bench.n_folds)))
+        return Entry(params, scores, columns, is_pruned=bool(is_pruned))
+
+    def _run_final(self) -> None:
+        waiting = self._waiting()[
+            : max(1 + _N_FINALISTS, int(_SHARE_RESCREENED * len(self.entries)))
+        ]
+        if not waiting or not self._has_time(self.bench.deadline):
+            return
+        leader, *rest = waiting
+        self._complete(leader)
+        columns = self._lenders[self._family(leader.params)]
+        for entry in rest if len(rest) > _N_FINALISTS else []:
+            is_new = not all(map(np.array_equal, columns, entry.columns))
+            is_related = self._family(entry.params) == self._family(leader.params)
+            if is_new and is_related and self._has_time(self.bench.deadline):
+                folds = range(self.bench.n_folds)
+                entry.scores, entry.columns = (
+                    self.bench.scores(entry.params, columns, folds),
+                    columns,
+                )
+        for entry in sorted(rest, key=lambda entry: -entry.score)[:_N_FINALISTS]:
+            if self._has_time(self.bench.deadline):
+                self._complete(entry)
+
+    def _complete(self, entry: Entry) -> None:
+        own, bench = self.bench.select(entry.params), self.bench
+        scores = own.scores
+        if scores is None:
+            scores = bench.scores(entry.params, own.columns, range(bench.n_folds))
+        entry.scores, entry.columns, entry.own = scores, own.columns, own
+        everything = np.arange(bench.validator.training.n_columns)
+        lent = [columns if len(columns) else everything for columns in own.columns]
+        self._lenders[self._family(entry.params)] = lent
+
+    def _waiting(self) -> list[Entry]:
+        screened = [entry for entry in self.entries if entry.state == "screened"]
+        return sorted(screened, key=lambda entry: -entry.score)
+
+    def _family(self, params: Params) -> str:
+        """Trials lend each other columns only if they set the selector alike."""
+        return repr(self.bench.part(params, of_model=False))
+
+    def _has_time(self, deadline: float) -> bool:
+        is_late = time.monotonic() >= deadline
+        self.timed_out |= is_late
+        return not is_late
