@@ -27,7 +27,9 @@ def inner_splits(rows: IntArray, folds: list[Fold], data: Dataset, seed: int) ->
     if not cuts and is_in_time_order(folds):
         cuts = [_last_rows(np.sort(rows), data)]
     elif not cuts:
-        cuts = _cuts(rows, make_folds(_N_PARTS, data, (seed + 1) % 2**32))
+        # Not the seed of `folds`, whose shuffle would put these rows into few of the new ones.
+        fresh = int(np.random.default_rng(seed).integers(2**31))
+        cuts = _cuts(rows, make_folds(_N_PARTS, data, fresh))
     cuts = [cut for cut in cuts if _can_be_fitted(cut, data)]
     if not cuts:
         raise ValueError(

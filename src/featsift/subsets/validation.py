@@ -12,8 +12,9 @@ from featsift.arrays import FloatArray, IntArray
 from featsift.data.dataset import Dataset
 from featsift.data.eval_set import with_eval_set
 from featsift.measures.importance import model_importance
+from featsift.measures.importance.marginal import marginal_importance
 from featsift.models.inner_split import inner_splits
-from featsift.models.intervals import standard_error
+from featsift.models.learner import Learner
 from featsift.models.scoring import Scoring
 from featsift.models.splits import Fold, make_folds
 from featsift.models.watched import WatchingLearner
@@ -34,6 +35,22 @@ class Ranking(NamedTuple):
 
     kind: str
     held_out: bool
+
+    def read(
+        self,
+        learner: Learner,
+        scoring: Scoring,
+        columns: IntArray,
+        units: IntArray | None,
+        model: Any,
+        rows: IntArray,
+    ) -> FloatArray:
+        """One value per column of a model that `learner` fitted."""
+        if self.kind == "marginal":
+            return marginal_importance(model, learner, rows, columns, scoring, units)
+        return model_importance(
+            model, learner, rows, columns, self.kind, scoring=scoring, units=units
+        )
 
 
 class Finding(NamedTuple):
@@ -124,16 +141,14 @@ class Validator(Refitter):
     def importances(self, model: Any, trial: Trial, units: IntArray) -> FloatArray:
         """One value per column of the trial, from the model that `fit` gave for it."""
         assert self.ranking is not None
-        (kind, held_out), columns = self.ranking, trial.columns
-        read = partial(model_importance, kind=kind, scoring=self.scoring, units=units[columns])
-        if not held_out:
-            return read(model, self.learner, self._training_rows(trial.fold), columns)
-        values = [
-            read(self.fit(trial, cut) if cut else model, self.learner, apart, columns)
-            for cut, (_, apart) in enumerate(self.inner_splits(trial.fold))
-        ]
-        # A column that the model memorises has a large and erratic importance on new rows.
-        return np.mean(values, axis=0) - standard_error(np.transpose(values))
+        read = partial(
+            self.ranking.read, self.learner, self.scoring, trial.columns, units[trial.columns]
+        )
+        if not self.ranking.held_out:
+            return read(model, self._training_rows(trial.fold))
+        cuts = enumerate(self.inner_splits(trial.fold))
+        values = [read(self.fit(trial, cut) if cut else model, apart) for cut, (_, apart) in cuts]
+        return np.mean(values, axis=0)
 
     def _training_rows(self, fold: int) -> IntArray:
         return np.arange(self.training.n_rows) if fold == ALL_ROWS else self.folds[fold][0]

@@ -1,5 +1,6 @@
 """Boruta's verdicts, its tests and its shadows."""
 
+from dataclasses import replace
 from math import comb
 
 import numpy as np
@@ -23,7 +24,7 @@ from tests.selectors.boosted.support import (
 
 def test_verdicts_are_those_of_the_binomial_tests():
     hits, n = np.arange(21), 20
-    tally = Tally(np.full(21, n), hits, np.ones(21), Tally.empty(21).verdicts).judged(0.05, -np.inf)
+    tally = replace(Tally.empty(21), rounds=np.full(21, n), hits=hits).judged(0.05, -np.inf)
     at_most = np.cumsum([comb(n, k) / 2**n for k in range(n + 1)])
     n_rejected = max(rank for rank, p in enumerate(at_most, 1) if p <= 0.05 * rank / 21)
     expected = np.where(at_most[::-1] <= 0.05 / 21, "confirmed", "tentative")

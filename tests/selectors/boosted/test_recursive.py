@@ -53,10 +53,12 @@ def test_addition_ranks_inside_each_fold():
 @both
 @pytest.mark.parametrize("importance", ["auto", "permutation"])
 def test_path_on_noise_stays_at_chance(kind, importance):
-    X, y = linear(60, 40, slopes=(0,))
-    selector = kind(Ridge(), cv=3, importance=importance, n_features_to_select=8, step=32, n_jobs=1)
-    assert selector.fit(X, y).search_score_ < 0
-    assert cross_val_score(Ridge(), selector.transform(X), y, cv=FOLDS).mean() > 0
+    X, y = linear(100, 300 if importance == "auto" else 60, slopes=(0,))
+    selector = kind(
+        Ridge(), cv=3, importance=importance, n_features_to_select=8, step=300, n_jobs=1
+    )
+    tainted = cross_val_score(Ridge(), selector.fit_transform(X, y), y, cv=FOLDS).mean()
+    assert selector.search_score_ < min(0, tainted - 0.1)
 
 
 def test_improvement_is_the_articles_loop():
@@ -135,6 +137,13 @@ def test_better_subset_wins_under_a_gain_and_under_a_loss(kind, rule, scoring):
     selector = kind(classifier(), rule=rule, scoring=scoring, cv=3).fit(X, y > 0)
     assert {0, 1, 2} <= set(chosen(selector))
     assert selector.search_score_ > min(point.score for point in selector.path_)
+
+
+def test_clear_but_trifling_falls_do_not_end_the_walk():
+    X, y = linear(20_000, 32, slopes=[1] * 2 + [0.04] * 30)
+    selector = RecursiveElimination(Ridge(), n_jobs=1).fit(X, y)
+    assert sizes(selector)[:6] == [32, 16, 8, 4, 2, 1]
+    assert len(chosen(selector)) > 25
 
 
 def test_substitutes_that_split_the_folds_leave_one_of_them():

@@ -46,6 +46,23 @@ def test_rows_that_score_a_fold_neither_stop_nor_rank_it(n_folds):
         assert 0.1 < len(watched) / len(train) < 0.3
 
 
+def test_marginal_importance_is_the_loss_from_averaging_a_column_out():
+    X, y = linear(4000, 3, slopes=(2, 1), noise=0)
+    selector = RecursiveAddition(Ridge(), cv=2).fit(X, y, groups=np.arange(4000) % 400)
+    assert selector.importance_ == "marginal"
+    assert selector.scores_ == pytest.approx([0.8, 0.2, 0], abs=0.03)
+
+
+@pytest.mark.parametrize("seed", [3, 8])
+def test_column_that_names_the_subject_shows_as_harmful(seed):
+    rng = np.random.default_rng(seed)
+    subject = np.repeat(np.arange(120), 5)
+    y, X = rng.integers(2, size=120)[subject], rng.normal(size=(600, 2))
+    X[:, 0], X[:, 1] = rng.permutation(120)[subject], X[:, 1] + 1.2 * y
+    selector = RecursiveElimination(cv=2, n_jobs=1).fit(X, y, groups=subject)
+    assert (chosen(selector), selector.scores_[0] < 0) == ([1], True)
+
+
 @every
 def test_early_stopping_keeps_time_order(kind):
     X, y = linear(300, 5)

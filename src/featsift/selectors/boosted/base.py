@@ -5,6 +5,7 @@ from typing import Any, Literal, Self, get_args
 
 from featsift.arrays import IntArray
 from featsift.measures.importance import IMPORTANCES, importance_kind
+from featsift.measures.importance.marginal import can_average
 from featsift.parameters import check_choice
 from featsift.selectors.base import BaseSelector
 from featsift.subsets.refit import Trial
@@ -16,6 +17,8 @@ ImportanceRows = Literal["auto", "training", "held_out"]
 @dataclass(kw_only=True, eq=False, repr=False)
 class TakesEvalSet(BaseSelector):
     """`_select` finds the `eval_set` of the running `fit` in `_eval_set`."""
+
+    _eval_set = None
 
     def fit(
         self, X: Any, y: Any, sample_weight: Any = None, groups: Any = None, eval_set: Any = None
@@ -57,7 +60,11 @@ class RanksByImportance(TakesEvalSet):
         kind, rows, learner = self.importance, self.importance_rows, validator.learner
         if kind == "auto":
             # On its training rows a model also credits the columns that identify a group.
-            if rows == "held_out" or (rows == "auto" and validator.training.groups is not None):
+            if rows != "training" and validator.training.groups is not None:
+                return Ranking(
+                    "marginal" if can_average(validator.scoring) else "permutation", True
+                )
+            if rows == "held_out":
                 kind = "permutation"
             elif learner.is_booster:
                 is_linear = getattr(learner.estimator, "booster", None) == "gblinear"

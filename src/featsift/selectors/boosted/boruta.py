@@ -45,7 +45,7 @@ class Boruta(RanksByImportance):
     alpha : float, default=0.05
         The level of the tests that confirm and reject.
     max_iter : int, default=100
-        The most rounds. Confirming takes at least log2(columns / alpha).
+        The most rounds. Confirming takes about log2(columns / alpha) or more.
     patience : int or None, default=10
         Stop after this many rounds without a verdict, unless a column is on course to be confirmed.
     importance, importance_rows

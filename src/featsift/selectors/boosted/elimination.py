@@ -26,7 +26,8 @@ class RecursiveElimination(RecursiveSelector):
         No smaller subset is tried.
     importance : {"auto", "gain", "split", "coefficient", "shap", "permutation"}, default="auto"
         "auto" is gain for trees and the standardised coefficient for linear models. It is
-        permutation for any other model, and for every model when `fit` gets `groups`.
+        permutation for any other model. When `fit` gets `groups`, it is the loss on held-out
+        groups from averaging a column out of the predictions.
     importance_rows : {"auto", "training", "held_out"}, default="auto"
         Where SHAP values and permutations are measured; "auto" holds rows out for permutation
         only. They are set apart from a fold's training rows, so none of them scores it.

@@ -14,9 +14,7 @@ def shrink_while_better(walk: Walk, floor: int, stride: int | None, is_sized: bo
     """
     current = walk.start()
     if not stride:
-        halve(
-            current, floor, lambda step, n: walk.fit_shared(walk.pooled_order(step)[:n], rank=True)
-        )
+        halve(walk, floor, lambda step, n: walk.fit_shared(walk.pooled_order(step)[:n], rank=True))
         current = best(walk)
     stays, width = walk.candidates.required.copy(), stride or 1
     while current.size > floor:

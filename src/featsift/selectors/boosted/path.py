@@ -12,6 +12,8 @@ from featsift.selectors.boosted.walk import Step, Walk
 _RESOLUTION = 0.1
 #: A size is clearly worse than another when it trails by this many paired standard errors.
 _CLEARLY = 2.0
+#: It must also add this share to the error: on many rows, a trifle is clear too.
+_MATERIALLY = 0.05
 
 
 def shrink(walk: Walk, floor: int, stride: int | None, is_sized: bool) -> None:
@@ -22,16 +24,16 @@ def shrink(walk: Walk, floor: int, stride: int | None, is_sized: bool) -> None:
             size = max(floor, step.size - stride) if stride else _halved(step, floor)
             step = walk.fit_leaders(step, size, rank=True)
     else:
-        halve(step, floor, lambda parent, size: walk.fit_leaders(parent, size, rank=True))
+        halve(walk, floor, lambda parent, size: walk.fit_leaders(parent, size, rank=True))
         _refine(walk, lambda size: _next_larger(walk, size), rank=True)
 
 
-def halve(step: Step, floor: int, fit: Callable[[Step, int], Step]) -> None:
+def halve(walk: Walk, floor: int, fit: Callable[[Step, int], Step]) -> None:
     """Halve the size until the score clearly falls twice in a row: then what matters is going."""
-    n_falls = 0
+    step, n_falls, perfect = walk.steps[-1], 0, walk.validator.scoring.best_possible
     while step.size > floor and n_falls < 2:
         step, before = fit(step, _halved(step, floor)), step
-        n_falls = n_falls + 1 if _is_clearly_worse(step, before) else 0
+        n_falls = n_falls + 1 if _is_clearly_worse(step, before, perfect) else 0
 
 
 def grow(walk: Walk, floor: int, ceiling: int, stride: int | None, is_sized: bool) -> None:
@@ -98,6 +100,7 @@ def best(walk: Walk) -> Step:
     return max(walk.steps, key=lambda step: (step.scores.mean(), -step.size))
 
 
-def _is_clearly_worse(step: Step, other: Step) -> bool:
+def _is_clearly_worse(step: Step, other: Step, perfect: float | None) -> bool:
     lead, error = paired_difference(other.scores, step.scores)
-    return bool(lead > _CLEARLY * error > 0)
+    is_material = perfect is not None and lead > _MATERIALLY * (perfect - other.scores.mean())
+    return bool(is_material and lead > _CLEARLY * error > 0)

@@ -9,7 +9,6 @@ from typing import Any
 import numpy as np
 
 from featsift.arrays import FloatArray, IntArray
-from featsift.measures.importance import model_importance
 from featsift.measures.scores import settled
 from featsift.models.splits import Fold, make_folds
 from featsift.selectors.boosted.shadows import ShadowLearner, Shadows
@@ -42,8 +41,7 @@ def play(
         orders=shadows.orders(train, held_out, validator.training.n_rows, plain.data.n_rows),
     )
     model = learner.fit(train, sources[mixed], held_out if plain.stops_early(len(train)) else None)
-    kind, is_held_out = validator.ranking
-    rows = held_out if is_held_out else train
-    values = model_importance(model, learner, rows, sources[mixed], kind, scoring=validator.scoring)
+    rows = held_out if validator.ranking.held_out else train
+    values = validator.ranking.read(learner, validator.scoring, sources[mixed], None, model, rows)
     shares = settled(values / (np.abs(values).sum() or 1))[np.argsort(mixed)]
     return shares[: len(columns)], shares[len(columns) :]

@@ -13,7 +13,7 @@ from featsift.models.watched import WatchingLearner
 #: With fewer shadows than this, a noise column too often beats them all.
 _MIN_SHADOWS = 20
 #: From this many, the weakest shadows leave: by this factor a round, until the strongest remain.
-_MANY_SHADOWS, _THINNING, _N_STRONGEST = 65, 2.5, 32
+_MANY_SHADOWS, _THINNING, _N_STRONGEST = 65, 3, 24
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)

@@ -9,6 +9,8 @@ from featsift.arrays import Array, BoolArray, FloatArray, IntArray
 
 REJECTED, TENTATIVE, CONFIRMED = 0, 1, 2
 VERDICTS = np.array(["rejected", "tentative", "confirmed"])
+#: However few columns a thinning leaves, they are the luckiest of many.
+_MIN_TESTS = 32
 
 
 @dataclass(frozen=True, eq=False)
@@ -22,11 +24,12 @@ class Tally:
     hits: IntArray
     totals: FloatArray
     verdicts: IntArray
+    n_tests: int
 
     @classmethod
     def empty(cls, n_columns: int) -> "Tally":
         zeros = np.zeros(n_columns, dtype=np.intp)
-        return cls(zeros, zeros, np.zeros(n_columns), zeros + TENTATIVE)
+        return cls(zeros, zeros, np.zeros(n_columns), zeros + TENTATIVE, n_columns)
 
     def counted(self, players: IntArray, shares: FloatArray, bar: float) -> "Tally":
         """With one more round, in which these columns earned these shares."""
@@ -34,13 +37,14 @@ class Tally:
         rounds[players] += 1
         hits[players] += shares > bar
         totals[players] += shares
-        return Tally(rounds, hits, totals, self.verdicts)
+        return replace(self, rounds=rounds, hits=hits, totals=totals)
 
     def judged(self, alpha: float, cutoff: float) -> "Tally":
         """With the verdicts of binomial tests against a hit in every second round.
 
-        Confirming is corrected by Bonferroni for all columns, rejecting by Benjamini and Hochberg
-        for the undecided. A column with no hit and a total up to `cutoff` is rejected too.
+        Confirming is corrected by Bonferroni for `n_tests` columns, rejecting by Benjamini and
+        Hochberg for the undecided. A column with no hit and a total up to `cutoff` is thinned out
+        with the shadows: it is rejected untested.
         """
         verdicts, undecided = self.verdicts.copy(), np.flatnonzero(self.verdicts == TENTATIVE)
         hits, rounds = self.hits[undecided], self.rounds[undecided]
@@ -48,7 +52,9 @@ class Tally:
         is_weak = (hits == 0) & (self.totals[undecided] <= cutoff)
         verdicts[undecided[is_poor | is_weak]] = REJECTED
         verdicts[undecided[self._confirm(hits, rounds, alpha)]] = CONFIRMED
-        return replace(self, verdicts=verdicts)
+        n_left = max(_MIN_TESTS, int(np.count_nonzero(verdicts != REJECTED)))
+        n_tests = self.n_tests if cutoff == -np.inf else min(self.n_tests, n_left)
+        return replace(self, verdicts=verdicts, n_tests=n_tests)
 
     def is_promising(self, alpha: float, max_rounds: int) -> bool:
         """Whether an undecided column, at its rate of hits, would be confirmed in time."""
@@ -56,4 +62,4 @@ class Tally:
         return bool(self._confirm(np.floor(rates * max_rounds), max_rounds, alpha).any())
 
     def _confirm(self, hits: Array, rounds: IntArray | int, alpha: float) -> BoolArray:
-        return binom.sf(hits - 1, rounds, 0.5) <= alpha / len(self.verdicts)
+        return binom.sf(hits - 1, rounds, 0.5) <= alpha / self.n_tests

@@ -71,6 +71,7 @@ class Predicts(BaseSelector):
             task = "regression" if is_regressor(model) else "classification" * is_classifier(model)
         if task == "regression":
             tags.estimator_type, tags.regressor_tags = "regressor", RegressorTags()
-        elif task in ("classification", "multilabel"):
-            tags.estimator_type, tags.classifier_tags = "classifier", ClassifierTags()
+        else:  # With the default model the task is unknown until `fit`.
+            tags.estimator_type = "classifier" if task in ("classification", "multilabel") else None
+            tags.classifier_tags = ClassifierTags()
         return tags

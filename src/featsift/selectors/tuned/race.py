@@ -18,8 +18,7 @@ from featsift.subsets.validation import ALL_ROWS
 
 #: A trial is pruned if its first folds are below the median of at least this many before it.
 _N_BEFORE_PRUNING, _N_FIRST_FOLDS = 4, 2
-#: The best third is screened again on the leader's columns; then the best few select their own.
-_SHARE_RESCREENED, _N_FINALISTS = 1 / 3, 2
+_N_CHALLENGERS = 5
 
 
 @dataclass(eq=False)
@@ -93,26 +92,21 @@ class Race:
         return Entry(params, scores, columns, is_pruned=bool(is_pruned))
 
     def _run_final(self) -> None:
-        waiting = self._waiting()[
-            : max(1 + _N_FINALISTS, int(_SHARE_RESCREENED * len(self.entries)))
-        ]
-        if not waiting or not self._has_time(self.bench.deadline):
+        """The leader selects; the next best are screened on its columns, and their best selects."""
+        bench, waiting = self.bench, self._waiting()[: 1 + _N_CHALLENGERS]
+        if not waiting or not self._has_time(bench.deadline):
             return
-        leader, *rest = waiting
+        leader, *challengers = waiting
         self._complete(leader)
-        columns = self._lenders[self._family(leader.params)]
-        for entry in rest if len(rest) > _N_FINALISTS else []:
+        family = self._family(leader.params)
+        columns = self._lenders[family]
+        for entry in challengers if len(challengers) > 1 else []:
             is_new = not all(map(np.array_equal, columns, entry.columns))
-            is_related = self._family(entry.params) == self._family(leader.params)
-            if is_new and is_related and self._has_time(self.bench.deadline):
-                folds = range(self.bench.n_folds)
-                entry.scores, entry.columns = (
-                    self.bench.scores(entry.params, columns, folds),
-                    columns,
-                )
-        for entry in sorted(rest, key=lambda entry: -entry.score)[:_N_FINALISTS]:
-            if self._has_time(self.bench.deadline):
-                self._complete(entry)
+            if is_new and self._family(entry.params) == family and self._has_time(bench.deadline):
+                entry.scores = bench.scores(entry.params, columns, range(bench.n_folds))
+                entry.columns = columns
+        if challengers and self._has_time(bench.deadline):
+            self._complete(max(challengers, key=lambda entry: entry.score))
 
     def _complete(self, entry: Entry) -> None:
         own, bench = self.bench.select(entry.params), self.bench

@@ -117,12 +117,13 @@ class Bench:
         """The selector's folds follow the trials' own."""
         if fold == ALL_ROWS and getattr(selector, "rule", None) == "path" and self.eval_set is None:
             return self.validator.folds
-        if self.cv is None or isinstance(self.cv, Integral):
-            return selector.cv
+        cv = selector.cv if self.cv is None or isinstance(self.cv, Integral) else self.cv
+        if cv is None or isinstance(cv, Integral):
+            return cv
         if fold == ALL_ROWS:
-            return self.validator.splits
-        if hasattr(self.cv, "split") and not hasattr(self.cv, "test_fold"):
-            return self.cv
+            return self.validator.splits if cv is self.cv else cv
+        if hasattr(cv, "split") and not hasattr(cv, "test_fold"):
+            return cv
         # Folds that list their rows do not fit a part of the table.
         train = self.validator.folds[fold][0]
         cuts = self.validator.inner_splits(fold)
