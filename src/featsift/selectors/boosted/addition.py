@@ -14,8 +14,6 @@ class RecursiveAddition(RecursiveSelector):
 
     Parameters
     ----------
-    estimator : estimator, optional
-        The model; LightGBM by default. Early stopping is asked for in its own settings.
     rule : {"path", "improvement"}, default="path"
         "path" scores a range of sizes and takes the smallest within one paired standard error of
         the best. "improvement" keeps an addition only if the score rises, so it can skip a column
@@ -25,7 +23,7 @@ class RecursiveAddition(RecursiveSelector):
         takes small steps near the size to be chosen.
     min_features_to_select : int, default=1
         The size of the first subset.
-    importance, importance_rows, n_features_to_select
+    estimator, importance, importance_rows, n_features_to_select
         As in `RecursiveElimination`, which also lists the fitted attributes.
     cv, scoring, time_budget, keep, feature_groups, task, random_state, n_jobs, verbose
         As in every selector.

@@ -8,8 +8,8 @@ from featsift.arrays import IntArray
 from featsift.models.intervals import paired_difference, within_one_error
 from featsift.selectors.boosted.walk import Step, Walk
 
-#: An adaptive search tells sizes apart down to this share, so single columns up to 19.
-_RESOLUTION = 0.1
+#: An adaptive search tells sizes apart by single units up to a number, and then by a share.
+_FEW_UNITS, _RESOLUTION = 24, 0.2
 #: A size is clearly worse than another when it trails by this many paired standard errors.
 _CLEARLY = 2.0
 #: It must also add this share to the error: on many rows, a trifle is clear too.
@@ -85,7 +85,7 @@ def _refine(walk: Walk, parent_of: Callable[[int], Step], rank: bool) -> None:
     while True:
         size = parsimonious(walk).size
         below = max((step.size for step in walk.steps if step.size < size), default=size)
-        if size - below <= max(1, _RESOLUTION * size):
+        if size - below <= (1 if size <= _FEW_UNITS else _RESOLUTION * size):
             return
         middle = (below + size) // 2
         walk.fit_leaders(parent_of(middle), middle, rank=rank)
