@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 from sklearn.base import clone
+from sklearn.pipeline import Pipeline
 from sklearn.utils.validation import has_fit_parameter
 
 from featsift.arrays import Array, FloatArray
@@ -61,6 +62,8 @@ def quiet_catboost(model: Any, n_threads: int) -> Any:
 
 def rows_to_stop_early(model: Any) -> float:
     """From how many training rows the model's settings ask for early stopping; inf for never."""
+    if isinstance(model, Pipeline):
+        return rows_to_stop_early(model[-1])
     library = library_of(model)
     if library is None:
         return math.inf
@@ -75,7 +78,28 @@ def rows_to_stop_early(model: Any) -> float:
     return {"auto": _AUTOMATIC_STOPPING_ROWS + 1, True: 0}.get(settings["early_stopping"], math.inf)
 
 
-def watch(model: Any, X: Any, y: Array, weights: FloatArray | None) -> dict[str, Any]:
+def fit_watching(
+    model: Any, X: Any, y: Any, seen: tuple[Any, ...], options: dict[str, Any]
+) -> None:
+    """Fit, stopping early on `seen`: the X, y and weights of some other rows.
+
+    A pipeline is fitted in two parts, or its booster would get those rows untransformed.
+    """
+    if not isinstance(model, Pipeline):
+        model.fit(X, y, **options, **_watch(model, *seen))
+        return
+    prefix = f"{model.steps[-1][0]}__"
+    of_last = {
+        k.removeprefix(prefix): options.pop(k) for k in list(options) if k.startswith(prefix)
+    }
+    if len(model) > 1:
+        head = model[:-1]
+        X, seen = head.fit_transform(X, y, **options), (head.transform(seen[0]), *seen[1:])
+        model.steps[:-1] = head.steps
+    fit_watching(model[-1], X, y, seen, of_last)
+
+
+def _watch(model: Any, X: Any, y: Array, weights: FloatArray | None) -> dict[str, Any]:
     """The options of `fit` that make the model stop early on these rows."""
     library, in_list = library_of(model), None if weights is None else [weights]
     if library == "xgboost":

@@ -8,12 +8,20 @@ from typing import Any
 
 import numpy as np
 from sklearn import config_context
-from sklearn.base import clone
+from sklearn.base import clone, is_classifier, is_regressor
 from sklearn.pipeline import Pipeline
 from sklearn.utils.validation import has_fit_parameter
 
-from featsift.arrays import Index
+from featsift.arrays import Index, IntArray
 from featsift.data.dataset import Dataset
+from featsift.models.boosters import (
+    fit_watching,
+    for_boosters,
+    library_of,
+    quiet_catboost,
+    rows_to_stop_early,
+)
+from featsift.models.column_settings import narrowed_settings
 from featsift.models.per_label import PerLabel
 from featsift.parallel import core_count
 
@@ -50,11 +58,28 @@ class Learner:
                 stacklevel=2,
             )
 
+    @property
+    def is_booster(self) -> bool:
+        """Whether it is LightGBM, XGBoost or CatBoost, which report gain and release the GIL."""
+        return self.estimator is None or library_of(self.estimator) not in (None, "histogram")
+
+    def stops_early(self, n_rows: int) -> bool:
+        """Whether a model for this many training rows needs rows to watch."""
+        return n_rows >= self._rows_to_stop_early
+
+    def check_task(self) -> None:
+        """Refuse a classifier for regression, and a regressor for anything else."""
+        model, task = self.estimator, self.data.task
+        is_unfit = is_classifier if task == "regression" else is_regressor
+        if hasattr(model, "__sklearn_tags__") and is_unfit(model):
+            raise ValueError(f"The estimator {type(model).__name__} cannot do {task}.")
+
     def inputs(self, rows: Index, columns: Index) -> Any:
         """What the model takes as X."""
         if self.estimator is None:
-            return self.data.numbers(rows, columns).astype(np.float64, copy=False)
-        return self.data.table.take(rows, columns)
+            return for_boosters(self.data.numbers(rows, columns).astype(np.float64, copy=False))
+        X = self.data.table.take(rows, columns)
+        return for_boosters(X) if self.is_booster else X
 
     def new_model(self, n_rows: int) -> Any:
         """An unfitted model for `n_rows` training rows, with every unset seed set.
@@ -63,22 +88,41 @@ class Learner:
         """
         if self.estimator is None:
             return self._default_model(n_rows)
+        if library_of(self.estimator) == "catboost":
+            return quiet_catboost(self.estimator, core_count())
         return clone(self._serial_template if core_count() == 1 else self._template)
 
-    def fit(self, rows: Index, columns: Index, **options: Any) -> Any:
-        """A new model fitted on these rows and columns; `options` go to its `fit`."""
+    def fit(
+        self, rows: Index, columns: Index, watched: IntArray | None = None, **options: Any
+    ) -> Any:
+        """A new model fitted on these rows and columns; `options` go to its `fit`.
+
+        A model for which `stops_early` holds needs `watched`, the rows to stop on.
+        """
         data = self.data
-        y = data.target.original[rows]
-        if self.estimator is None and data.is_category[columns].any():
-            options["categorical_feature"] = np.flatnonzero(data.is_category[columns]).tolist()
-        model = self.new_model(len(y))
-        if data.weights is None:
-            model.fit(self.inputs(rows, columns), y, **options)
-        else:
+        y, columns = data.target.original[rows], np.arange(data.n_columns)[columns]
+        X, model = self.inputs(rows, columns), self.new_model(len(y))
+        if self.estimator is None:
+            if len(categories := np.flatnonzero(data.is_category[columns])):
+                options["categorical_feature"] = categories.tolist()
+        elif settings := narrowed_settings(model, data, columns):
+            model.set_params(**settings)
+        if data.weights is not None:
             options |= dict.fromkeys(self._weight_options, data.weights[rows])
-            with config_context(enable_metadata_routing=False):  # Weights are addressed by step.
-                model.fit(self.inputs(rows, columns), y, **options)
+        with config_context(enable_metadata_routing=False):  # Options are addressed by step.
+            if watched is None:
+                model.fit(X, y, **options)
+                return model
+            if data.task == "classification":  # The boosters refuse a class that is new to them.
+                watched = watched[np.isin(data.target.original[watched], y)]
+            weights = None if data.weights is None else data.weights[watched]
+            seen = self.inputs(watched, columns), data.target.original[watched], weights
+            fit_watching(model, X, y, seen, options)
         return model
+
+    @cached_property
+    def _rows_to_stop_early(self) -> float:
+        return rows_to_stop_early(self.new_model(self.data.n_rows))
 
     @cached_property
     def _weight_options(self) -> list[str]:

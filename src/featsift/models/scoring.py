@@ -91,7 +91,7 @@ class Scoring:
 
     def usable(self, folds: list[Fold]) -> list[Fold]:
         """The folds on which a model can be fitted and this score is defined."""
-        kept = [fold for fold in folds if self._is_usable(*fold)]
+        kept = [fold for fold in folds if self.is_usable(*fold)]
         if not kept:
             raise ValueError(
                 f"No fold of cv can be scored with {self.name!r}: each has too few rows, or one "
@@ -99,7 +99,8 @@ class Scoring:
             )
         return kept
 
-    def _is_usable(self, train: IntArray, test: IntArray) -> bool:
+    def is_usable(self, train: IntArray, test: IntArray) -> bool:
+        """Whether a model can be fitted on `train` and this score is defined on `test`."""
         if (weights := self.data.weights) is not None:
             train, test = train[weights[train] > 0], test[weights[test] > 0]
         if not len(train) or len(test) < 1 + (self.name == "r2"):

@@ -8,7 +8,6 @@ from dataclasses import dataclass, field
 from typing import Any, Self
 
 import numpy as np
-from sklearn.base import is_classifier, is_regressor
 from sklearn.utils.validation import check_is_fitted
 
 from featsift.arrays import Array, BoolArray, FloatArray
@@ -62,10 +61,7 @@ class ModelSelector(SizedSelector):
         return time.monotonic() + (self.time_budget or math.inf)
 
     def _refitter(self, learner: Learner, train_weight: float = 0.0) -> Refitter:
-        model, task = learner.estimator, learner.data.task
-        is_unfit = is_classifier if task == "regression" else is_regressor
-        if hasattr(model, "__sklearn_tags__") and is_unfit(model):
-            raise ValueError(f"The estimator {type(model).__name__} cannot do {task}.")
+        learner.check_task()
         folds = make_folds(self.cv, learner.data, learner.seed)
         scoring = Scoring.resolve(self.scoring, learner, folds)
         workers = Workers(threads=learner.estimator is None)

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from featsift.arrays import FloatArray, IntArray
+from featsift.models.inner_split import inner_splits
 from featsift.models.learner import Learner
 from featsift.models.scoring import Scoring
 from featsift.models.splits import Fold
@@ -44,8 +45,11 @@ class Refitter:
     workers: Workers = field(default_factory=Workers)
 
     def fit(self, trial: Trial) -> Any:
-        """A model fitted on the training rows of the trial's fold."""
-        return self.learner.fit(self.folds[trial.fold][0], trial.columns)
+        """A model fitted on the training rows of the trial's fold, some of which may stop it."""
+        learner, rows, watched = self.learner, self.folds[trial.fold][0], None
+        if learner.stops_early(len(rows)):
+            rows, watched = inner_splits(rows, self.folds, learner.data, learner.seed)[0]
+        return learner.fit(rows, trial.columns, watched)
 
     def score(self, model: Any, trial: Trial) -> float:
         """The score of a model that `fit` gave for this trial."""

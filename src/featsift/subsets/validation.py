@@ -6,7 +6,6 @@ from functools import cached_property, partial
 from typing import Any, NamedTuple
 
 import numpy as np
-from sklearn.base import is_classifier, is_regressor
 
 from featsift.arrays import FloatArray, IntArray
 from featsift.data.dataset import Dataset
@@ -17,7 +16,6 @@ from featsift.models.inner_split import inner_splits
 from featsift.models.learner import Learner
 from featsift.models.scoring import Scoring
 from featsift.models.splits import Fold, make_folds
-from featsift.models.watched import WatchingLearner
 from featsift.models.workers import Workers
 from featsift.subsets.refit import Refitter, Trial
 
@@ -73,7 +71,6 @@ class Validator(Refitter):
         The caller's `cv` on the training rows, which every inner split follows.
     """
 
-    learner: WatchingLearner
     training: Dataset
     splits: list[Fold]
     ranking: Ranking | None = None
@@ -84,12 +81,10 @@ class Validator(Refitter):
         cls, estimator: Any, data: Dataset, eval_set: Any, cv: Any, scoring: Any, seed: int
     ) -> "Validator":
         """Folds from `cv`, or the one fold that `eval_set` makes."""
-        is_unfit = is_classifier if data.task == "regression" else is_regressor
-        if hasattr(estimator, "__sklearn_tags__") and is_unfit(estimator):
-            raise ValueError(f"The estimator {type(estimator).__name__} cannot do {data.task}.")
         joined = data if eval_set is None else with_eval_set(data, eval_set)
         is_large = data.target.n_outputs > _MANY_OUTPUTS or data.n_columns > _MANY_COLUMNS
-        learner = WatchingLearner(estimator, joined, seed, is_large)
+        learner = Learner(estimator, joined, seed, is_large)
+        learner.check_task()
         folds = splits = make_folds(cv, data, seed)
         if eval_set is not None:
             folds = [(np.arange(data.n_rows), np.arange(data.n_rows, joined.n_rows))]
@@ -170,7 +165,7 @@ class Validator(Refitter):
         order = np.argsort(data.target.values[test] if is_flat else test, kind="stable")
         count = min(_N_BLOCKS, len(test) // _MIN_BLOCK_ROWS)
         blocks = [order[start::count] for start in range(count)]
-        return [block for block in blocks if self.scoring._is_usable(train, test[block])]
+        return [block for block in blocks if self.scoring.is_usable(train, test[block])]
 
     def _block_scores(self, model: Any, trial: Trial) -> FloatArray:
         """One fold has no standard error, but its blocks have. Their mean is the fold's score."""

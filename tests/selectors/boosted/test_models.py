@@ -12,7 +12,7 @@ from sklearn.preprocessing import StandardScaler
 
 from featsift import Boruta, RecursiveAddition, RecursiveElimination, TunedSelector
 from featsift.data.dataset import Dataset
-from featsift.models.watched import WatchingLearner
+from featsift.models.learner import Learner
 from tests.selectors.boosted.support import chosen, classifier, linear, mixed, regressor
 
 ALL_ROWS = slice(None)
@@ -145,7 +145,7 @@ def test_polars_categories():
 )
 def test_constraint_follows_its_column(make, settings):
     X, y = linear(300, 4, slopes=(0, 2, 0, 2))
-    learner = WatchingLearner(make(**settings), Dataset.build(X, y > 0), 0)
+    learner = Learner(make(**settings), Dataset.build(X, y > 0), 0)
     model = learner.fit(ALL_ROWS, np.array([1, 3]))
     low, free, constrained = model.predict_proba(np.array([[0, -1], [2, -1], [0, 2]]))[:, 1]
     assert constrained <= low < free

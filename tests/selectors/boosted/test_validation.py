@@ -1,5 +1,7 @@
 """Which rows a model trains on, stops on and is scored on."""
 
+from functools import partial
+
 import numpy as np
 import pandas as pd
 import polars as pl
@@ -8,7 +10,13 @@ from scipy import sparse
 from sklearn.linear_model import Ridge
 from sklearn.model_selection import KFold, PredefinedSplit, TimeSeriesSplit
 
-from featsift import Boruta, RecursiveAddition, RecursiveElimination, TunedSelector
+from featsift import (
+    Boruta,
+    RecursiveAddition,
+    RecursiveElimination,
+    SequentialSelector,
+    TunedSelector,
+)
 from featsift.data.dataset import Dataset
 from featsift.data.eval_set import with_eval_set
 from tests.selectors.boosted.support import Watcher, chosen, linear, mixed, watcher
@@ -21,8 +29,14 @@ def tuned(model, **settings):
 
 every = pytest.mark.parametrize(
     "kind",
-    [RecursiveElimination, RecursiveAddition, lambda m, **s: Boruta(m, max_iter=6, **s), tuned],
-    ids=["elimination", "addition", "boruta", "tuned"],
+    [
+        RecursiveElimination,
+        RecursiveAddition,
+        partial(Boruta, max_iter=6),
+        tuned,
+        partial(SequentialSelector, n_features_to_select=1),
+    ],
+    ids=["elimination", "addition", "boruta", "tuned", "sequential"],
 )
 
 

@@ -8,7 +8,7 @@ import numpy as np
 from featsift.arrays import FloatArray, Index, IntArray
 from featsift.data.joining import side_by_side
 from featsift.data.table import Table
-from featsift.models.watched import WatchingLearner
+from featsift.models.learner import Learner
 
 #: With fewer shadows than this, a noise column too often beats them all.
 _MIN_SHADOWS = 20
@@ -17,7 +17,7 @@ _MANY_SHADOWS, _THINNING, _N_STRONGEST = 65, 3, 24
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
-class ShadowLearner(WatchingLearner):
+class ShadowLearner(Learner):
     """Gives its model real columns and shadows, mixed.
 
     Input i is column `columns[i]` with its rows in the order `orders[layers[i]]`. One order for a
