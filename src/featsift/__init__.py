@@ -14,6 +14,8 @@ if TYPE_CHECKING:
 _HOMES = {
     "AnnealingSelector": "selectors.wrappers.annealing",
     "AntColonySelector": "selectors.wrappers.ant_colony",
+    "AutoSelector": "selectors.auto",
+    "Boruta": "selectors.boosted.boruta",
     "GeneticSelector": "selectors.wrappers.genetic",
     "ImportanceSelector": "selectors.filters.importance",
     "InformationSelector": "selectors.filters.information",
@@ -25,13 +27,20 @@ _HOMES = {
     "NSGA2Selector": "selectors.wrappers.nsga2",
     "PGGFE": "selectors.pggfe",
     "ParticleSwarmSelector": "selectors.wrappers.particle_swarm",
+    "RecursiveAddition": "selectors.boosted.addition",
+    "RecursiveElimination": "selectors.boosted.elimination",
     "SequentialSelector": "selectors.wrappers.sequential",
+    "StabilitySelector": "selectors.stability",
+    "TunedSelector": "selectors.tuned",
     "TwoStageFilter": "selectors.filters.two_stage",
     "UnivariateSelector": "selectors.filters.univariate",
+    "assess": "assessment.nested",
     "audit": "assessment.column_audit",
+    "compare": "assessment.comparison",
+    "load_selection": "assessment.saved",
     "read_table": "data.files",
 }
-_MODULES = ["metrics"]
+_MODULES = ["metrics", "plot"]
 
 __all__ = [*_HOMES, *_MODULES]
 

@@ -23,10 +23,13 @@ class Table:
 
     native: Any
     frame: nw.DataFrame[Any] | None
+    given_names: list[Any] | None = None
 
     @classmethod
-    def wrap(cls, X: Any) -> "Table":
-        """Check that X is a table with at least one row and one column."""
+    def wrap(cls, X: Any, names: list[str] | None = None) -> "Table":
+        """Check that X is a table with rows and columns; `names` name those of a bare matrix."""
+        if isinstance(X, cls):
+            return X
         frame = nw.from_native(X, pass_through=True)
         if isinstance(frame, nw.LazyFrame):
             raise TypeError("X is a lazy frame: collect it first.")
@@ -41,7 +44,7 @@ class Table:
         array = check_array(
             X, accept_sparse=["csr", "csc"], dtype=None, ensure_all_finite=False, input_name="X"
         )
-        return cls(array, None)
+        return cls(array, None, names)
 
     @property
     def shape(self) -> tuple[int, int]:
@@ -50,7 +53,7 @@ class Table:
     @cached_property
     def labels(self) -> list[Hashable] | None:
         """A frame's column labels, which pandas does not require to be text."""
-        return None if self.frame is None else list(self.frame.columns)
+        return list(self.frame.columns) if self.frame is not None else self.given_names
 
     @cached_property
     def names(self) -> list[str]:

@@ -3,12 +3,13 @@
 from dataclasses import dataclass
 
 import numpy as np
-from scipy import sparse, special, stats
+from scipy import sparse, special
 
 from featsift.arrays import FloatArray
 from featsift.selectors.pggfe.graph import Graph, row_means, standardize
 from featsift.selectors.pggfe.training import Trained
 
+HALF = 0.5
 
 @dataclass(frozen=True, eq=False)
 class Confidence:
@@ -35,8 +36,10 @@ def rate_features(
     agreement = np.bincount(owners, neighbors.data * cosines, minlength=len(features))
     # The variance over labels of a feature's cosine with them, without the table of all pairs.
     uncertainty = np.sum(features @ np.cov(labels.T, bias=True) * features, axis=1)
-    # Normal scores, because a few features are worth a thousand times the rest.
-    worth = special.ndtri(stats.rankdata(gate_worth(trained)) / (len(features) + 1))
+    # Compressed, because a few features are worth a thousand times the rest.
+    worth = gate_worth(trained)
+    worth = worth - np.median(worth)
+    worth = standardize(np.arcsinh(worth / max(float(np.abs(worth).mean()), 1e-30)))
     values = special.expit(
         alpha * standardize(agreement) - beta * standardize(uncertainty) + gamma * worth
     )
@@ -50,7 +53,7 @@ def gate_worth(trained: Trained) -> FloatArray:
 
     With curvature h and best gate g, that is h/2 (g - 0)^2 - h/2 (g - 1)^2.
     """
-    return trained.sensitivity * (trained.gates - 0.5)
+    return trained.sensitivity * (trained.gates - HALF)
 
 
 def _directions(embeddings: FloatArray) -> FloatArray:

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 from array_api_compat import array_namespace
 
 #: The temperature lets about this many references count as a row's neighbours.
-N_NEIGHBORS = 15
+N_NEIGHBORS = 25
 #: Votes are mixed with this much of the prior, and then trusted to this power, as ML-kNN's
 #: posterior also discounts them.
 PRIOR_SHARE = 0.25

@@ -14,9 +14,8 @@ N_ATTRIBUTES = 4
 #: Weights with one row per feature.
 _PER_FEATURE = ("feature", "gate")
 #: A weight that all features share moves every gate at once, so it learns more slowly.
-_PACE = {"gate": 1.0, "feature": 0.3, "label": 0.5}
+_PACE = {"gate": 1.0, "feature": 0.3, "label": 0.5, "readout": 0.25}
 _SHARED_PACE = 0.05
-_READOUT = 1.0
 #: What a stage inherits of the gates: the features they stand for are either in or out.
 _GATE_MEMORY = 0.6
 
@@ -57,7 +56,7 @@ def initial_weights(n_features: int, n_labels: int, rng: np.random.Generator) ->
         "gate": np.zeros(n_features),
         "label": rng.normal(0, 0.5, (n_labels, WIDTH)),
         "attribute": rng.normal(0, 0.05, (N_ATTRIBUTES, WIDTH)),
-        "readout": np.zeros(WIDTH),
+        "readout": np.zeros(WIDTH + N_ATTRIBUTES),
         **{name: rng.normal(0, 0.05, (WIDTH, WIDTH)) for name in mixers},
     }
     return {name: values.astype(np.float32) for name, values in weights.items()}
@@ -79,7 +78,8 @@ def forward(weights: Weights, attributes: FloatArray, messages: Messages) -> Pas
     inboxes["feature_label"] = messages.feature_label @ labels
     features = hear(start, "feature_feature", "feature_label")
     # Squared, because an embedding's size and not its sign says how much a feature tells.
-    gates = np.exp(weights["gate"] + features**2 @ weights["readout"])
+    inboxes["readout"] = np.hstack([features**2, attributes])
+    gates = np.exp(weights["gate"] + inboxes["readout"] @ weights["readout"])
     return Pass(features, labels, gates / gates.mean(), inboxes)
 
 
@@ -94,13 +94,13 @@ def backward(
 ) -> Weights:
     """The gradient by every weight, from the gradients by the three outputs."""
     by_log_gate = out.gates * (by_gate - np.mean(by_gate * out.gates))
-    gradient = {"gate": by_log_gate, "readout": by_log_gate @ out.features**2}
+    gradient = {"gate": by_log_gate, "readout": by_log_gate @ out.inboxes["readout"]}
 
     def send_back(by_receiver: FloatArray, edge: str) -> FloatArray:
         gradient[edge] = out.inboxes[edge].T @ by_receiver
         return getattr(messages, edge).T @ (by_receiver @ weights[edge].T)
 
-    by_feature = by_feature + 2 * out.features * np.outer(by_log_gate, weights["readout"])
+    by_feature = by_feature + 2 * out.features * np.outer(by_log_gate, weights["readout"][:WIDTH])
     by_feature *= 1 - out.features**2
     by_label = (by_label + send_back(by_feature, "feature_label")) * (1 - out.labels**2)
     by_start = by_feature + send_back(by_feature, "feature_feature")

@@ -16,7 +16,7 @@ _MIN_ROWS = 2**12
 _MAX_DENSE_CELLS = 2**26
 #: Below this share of non-zero entries, sparse products beat BLAS.
 _SPARSE_DENSITY = 0.04
-RARITY = 0.5
+RARITY = 0.25
 
 
 @dataclass(frozen=True, eq=False)

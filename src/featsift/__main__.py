@@ -1,0 +1,6 @@
+"""`python -m featsift`."""
+
+from featsift.cli.main import main
+
+if __name__ == "__main__":
+    main()
