@@ -229,14 +229,13 @@ def test_same_result_in_another_process_with_other_cores():
     )
     child = subprocess.run(
         [sys.executable, "-c", script],
-        input=pickle.dumps((list(MEMBERS.values()), X, y)),
+        input=pickle.dumps((MEMBERS, X, y)),
         env=os.environ | {"PYTHONHASHSEED": "123"},
         cwd=Path(__file__).parents[2],
         stdout=subprocess.PIPE,
         check=True,
     )
-    fitted = [clone(selector).set_params(n_jobs=2).fit(X, y) for selector in MEMBERS.values()]
+    fitted = [clone(selector).set_params(n_jobs=2).fit(X, y) for selector in MEMBERS]
     here = [(s.ranking_.tolist(), s.scores_.tolist()) for s in fitted]
-    assert dict(zip(MEMBERS, pickle.loads(child.stdout), strict=True)) == dict(
-        zip(MEMBERS, here, strict=True)
-    )
+    for selector, ours, theirs in zip(MEMBERS, here, pickle.loads(child.stdout), strict=True):
+        assert ours == theirs, selector

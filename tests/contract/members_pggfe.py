@@ -1,3 +1,0 @@
-from featsift import PGGFE
-
-MEMBERS = {"PGGFE": PGGFE()}
