@@ -20,7 +20,9 @@ _HOMES = {
     "ImportanceSelector": "selectors.filters.importance",
     "InformationSelector": "selectors.filters.information",
     "IterativeStratifiedKFold": "models.stratification",
+    "JointSparseSelector": "selectors.multilabel.joint_sparse",
     "LMNetworkRegressor": "models.lm_network",
+    "MLACO": "selectors.multilabel.mlaco",
     "MLkNN": "models.mlknn",
     "MRMR": "selectors.filters.mrmr",
     "MRMRImportance": "selectors.filters.mrmr_importance",
@@ -39,6 +41,7 @@ _HOMES = {
     "compare": "assessment.comparison",
     "load_selection": "assessment.saved",
     "read_table": "data.files",
+    "save_selection": "assessment.saved",
 }
 _MODULES = ["metrics", "plot"]
 
