@@ -20,6 +20,8 @@ SHORT_SEARCH = {"cv": 2, "max_evaluations": 120, "population_size": 12}
 
 MEMBERS = [
     featsift.PGGFE(),
+    featsift.MLACO(),
+    featsift.JointSparseSelector(),
     featsift.UnivariateSelector(),
     featsift.MRMR(),
     featsift.MRMRImportance(),

@@ -1,0 +1,1 @@
+"""Established multi-label selectors, beside which PG-GFE is measured."""
