@@ -29,6 +29,7 @@ _HOMES = {
     "NSGA2Selector": "selectors.wrappers.nsga2",
     "PGGFE": "selectors.pggfe",
     "ParticleSwarmSelector": "selectors.wrappers.particle_swarm",
+    "PerLabel": "models.per_label",
     "RecursiveAddition": "selectors.boosted.addition",
     "RecursiveElimination": "selectors.boosted.elimination",
     "SequentialSelector": "selectors.wrappers.sequential",

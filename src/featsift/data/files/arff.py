@@ -52,7 +52,7 @@ class _Cells:
         )
 
 
-def read_arff(source: Source, options: Options) -> Contents:
+def read_arff(source: Source, options: Options, verbatim: bool = False) -> Contents:
     """Numbers and 0/1 attributes of a file with sparse rows stay sparse."""
     lines = decode(source.head(), options.encoding).replace("\r\n", "\n").replace("\r", "\n")
     all_lines = lines.split("\n")
@@ -67,9 +67,11 @@ def read_arff(source: Source, options: Options) -> Contents:
     cells = _split(rows, numbers + start + 1, len(attributes))
 
     names = [attribute.name for attribute in attributes]
+    is_sparse = rows.str.starts_with("{").any()
+    if verbatim and not is_sparse:
+        attributes = [Attribute(name, "text") for name in names]
     is_numeric = np.array([attribute.kind in ("number", "flag") for attribute in attributes])
     matrix = _numbers(cells, attributes, is_numeric)
-    is_sparse = rows.str.starts_with("{").any()
     # An omitted value is the first level, so {1,0} does not leave out zeros.
     in_frame = [
         position

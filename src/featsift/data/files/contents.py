@@ -4,7 +4,7 @@ import re
 import unicodedata
 from collections import Counter
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from fnmatch import fnmatchcase
 from typing import Any
 
@@ -22,17 +22,34 @@ class Contents:
 
     Those that `frame` lacks are in `matrix`, at their position in `names`. `own_target` names
     the target by the format's rules; it runs only if needed, since it may find an ambiguity.
+    `separator` is that of a delimited file. A name that matches `implied` is a column of zeros
+    if the file does not mention it.
     """
 
     names: list[str]
     frame: pl.DataFrame = field(default_factory=pl.DataFrame)
     matrix: sparse.csc_array | None = None
     own_target: Callable[[], list[str]] = list
+    separator: str | None = None
+    implied: str | None = None
 
     def __post_init__(self) -> None:
         check_distinct(self.names)
-        if not (self.frame.height if self.matrix is None else self.matrix.shape[0]):
+        if not self.n_rows:
             raise ValueError("It has no rows of data.")
+
+    @property
+    def n_rows(self) -> int:
+        return self.frame.height if self.matrix is None else self.matrix.shape[0]
+
+    def with_implied(self, wanted: Sequence[str]) -> "Contents":
+        """The same, with those of the wanted columns that the format leaves unsaid."""
+        if self.implied is None or self.matrix is None:
+            return self
+        absent = sorted(filter(re.compile(self.implied).fullmatch, set(wanted) - set(self.names)))
+        matrix = self.matrix.copy()
+        matrix.resize(self.n_rows, len(self.names) + len(absent))
+        return replace(self, names=self.names + absent, matrix=matrix)
 
     def take(self, names: list[str], *, dense: bool = False) -> Any:
         """A sparse array if all these columns are sparse and may stay so, else a frame."""

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from contextlib import suppress
+from dataclasses import replace
 from itertools import islice
 
 import polars as pl
@@ -13,7 +14,7 @@ from featsift.data.files.dialect import Dialect
 from featsift.data.files.layout import HEAD_ROWS, Layout, Row, filled, find_layout
 from featsift.data.files.options import Options
 from featsift.data.files.source import Source, decode
-from featsift.data.files.totals import typed_without_totals
+from featsift.data.files.totals import count_data_rows, typed_without_totals
 
 _HEAD_BYTES = 1 << 20
 _HEAD_LINES = 30
@@ -50,8 +51,10 @@ def read_delimited(source: Source, options: Options, verbatim: bool = False) -> 
     frame = layout.collect(rows()) if frame is None else frame
     cells = layout.cells(frame, rows, points=dialect.separator == ",")
     if verbatim:
-        return cells.named(cells.frame.select(pl.all().replace("", None)))
-    return cells.named(typed_without_totals(cells, options))
+        frame = cells.frame[: count_data_rows(cells, options)].select(pl.all().replace("", None))
+    else:
+        frame = typed_without_totals(cells, options)
+    return replace(cells.named(frame), separator=dialect.separator)
 
 
 def _head_text(source: Source, options: Options) -> tuple[str, int]:

@@ -7,6 +7,7 @@ from datetime import timedelta
 from itertools import islice
 from typing import Any
 
+import polars as pl
 from python_calamine import CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
 from featsift.data.files import limits
@@ -14,15 +15,18 @@ from featsift.data.files.contents import Contents, preview
 from featsift.data.files.layout import HEAD_ROWS, Row, filled, find_layout
 from featsift.data.files.options import Options
 from featsift.data.files.source import Source, reading_as
-from featsift.data.files.totals import typed_without_totals
+from featsift.data.files.totals import count_data_rows, typed_without_totals
 from featsift.parameters import suggest
 
 _FILLED_CELL = re.compile(rb'<(?:\w+:)?c r="([A-Z]+)([0-9]+)"[^>/]*>')
 _BYTES_PER_CELL = 64  # A value in calamine and another in Python.
 
 
-def read_excel(source: Source, options: Options) -> Contents:
-    """The one visible sheet that holds something, or the one that the caller names."""
+def read_excel(source: Source, options: Options, verbatim: bool = False) -> Contents:
+    """The one visible sheet that holds something, or the one that the caller names.
+
+    With `verbatim`, the columns hold each cell's own Python value.
+    """
     _check_size(source)
     with reading_as("a workbook"), source.open() as file:
         workbook = CalamineWorkbook.from_filelike(file)
@@ -36,7 +40,15 @@ def read_excel(source: Source, options: Options) -> Contents:
     head = list(islice(rows(), HEAD_ROWS + (options.header_row or 0)))
     layout = find_layout(head, options, "Row")
     cells = layout.cells(layout.collect(rows()), rows, points=True)
-    return cells.named(typed_without_totals(cells, options))
+    if not verbatim:
+        return cells.named(typed_without_totals(cells, options))
+    body = islice(layout.body(rows()), count_data_rows(cells, options))
+    data = [values[number - 1] for number, _ in body]
+    own = {
+        position: pl.Series([_own_value(row[int(position)]) for row in data], dtype=pl.Object)
+        for position in cells.names
+    }
+    return cells.named(pl.DataFrame(own))
 
 
 def _sheet_values(workbook: CalamineWorkbook, wanted: str | None, merged: bool) -> list[list[Any]]:
@@ -64,6 +76,13 @@ def _sheet_values(workbook: CalamineWorkbook, wanted: str | None, merged: bool) 
             for row in values[top + 1 : bottom + 1] if left == right < len(values[0]) else []:
                 row[left] = values[top][left]
         return values
+
+
+def _own_value(value: Any) -> Any:
+    """A sheet holds every number as a float."""
+    if isinstance(value, float) and value.is_integer() and abs(value) < 10**15:
+        return int(value)
+    return None if value == "" else value
 
 
 def _text(value: Any) -> str:

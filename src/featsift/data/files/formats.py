@@ -14,7 +14,7 @@ from featsift.data.files.parquet import read_parquet
 from featsift.data.files.source import Source
 from featsift.data.files.svmlight import read_svmlight
 
-Reader = Callable[[Source, Options], Contents]
+Reader = Callable[..., Contents]
 
 _BOM = rb"(?:\xef\xbb\xbf)?"
 _BY_CONTENT: dict[bytes, Reader] = {
@@ -55,18 +55,24 @@ _OPTIONS: dict[Reader, set[str]] = {
 
 
 def read_contents(source: Source, options: Options, verbatim: bool = False) -> Contents:
-    """All columns of a file of any format."""
-    reader = _reader(source)
+    """All columns of a file of any format; with `verbatim`, cells are not interpreted."""
+    reader = reader_for(source)
     for field in fields(options):
         is_given = getattr(options, field.name) != field.default
         if is_given and field.name not in _OPTIONS.get(reader, ()):
             raise ValueError(f"{field.name}= does not apply to a file of this format.")
-    if reader is read_delimited:
-        return read_delimited(source, options, verbatim)
+    if verbatim and reader in (read_delimited, read_excel, read_arff):
+        return reader(source, options, verbatim=True)
     return reader(source, options)
 
 
-def _reader(source: Source) -> Reader:
+def options_for(source: Source) -> set[str]:
+    """The reading options that apply to this file's format."""
+    return _OPTIONS.get(reader_for(source), set())
+
+
+def reader_for(source: Source) -> Reader:
+    """The function that reads this file."""
     head = source.head(1 << 16)
     for start, reader in _BY_CONTENT.items():
         if re.match(start, head):

@@ -1,6 +1,9 @@
 """Files of named matrices: NumPy's .npz and MATLAB's .mat."""
 
 import math
+import pickle
+import subprocess
+import sys
 import zipfile
 from collections.abc import Mapping
 from typing import Any
@@ -16,6 +19,11 @@ from featsift.data.files.source import Source, reading_as
 
 _FEATURE_KEYS = ("x", "data", "features", "fea")
 _TARGET_KEYS = ("y", "target", "targets", "labels", "label", "gnd")
+#: Runs in a process of its own, since SciPy's reader crashes on some damaged files.
+_LOAD_MAT = """
+import io, pickle, sys, scipy.io
+pickle.dump(scipy.io.loadmat(io.BytesIO(sys.stdin.buffer.read())), sys.stdout.buffer)
+"""
 
 
 def read_npz(source: Source, options: Options) -> Contents:
@@ -37,9 +45,17 @@ def read_mat(source: Source, options: Options) -> Contents:
     for _, shape, kind in listing:
         if kind not in ("sparse", "logical"):  # A sparse matrix of booleans is listed as logical.
             limits.check_cells(shape[0], math.prod(shape[1:]))
-    with reading_as("a .mat file"), source.open() as file:
-        variables = io.loadmat(file)
-    return _from_variables({name: variables[name] for name, _, _ in listing})
+    command = [sys.executable, "-P", "-c", _LOAD_MAT]
+    child = subprocess.run(command, input=source.head(), capture_output=True, check=False)
+    with reading_as("a .mat file"):
+        if child.returncode:
+            causes = child.stderr.decode(errors="replace").splitlines() or ["it is damaged"]
+            raise ValueError(causes[-1])
+        variables = pickle.loads(child.stdout)
+        for matrix in filter(sparse.issparse, variables.values()):
+            matrix.check_format()  # An index out of range would crash later.
+        variables = {name: variables[name] for name, _, _ in listing}
+    return _from_variables(variables)
 
 
 def matrix_contents(X: Any, names: list[str], Y: Any, labels: list[str]) -> Contents:

@@ -86,20 +86,30 @@ def read_table(path: FilePath, target: Names = None, **options: Any) -> tuple[An
 def read_file(path: FilePath, target: Names = None, **options: Any) -> FileTable:
     """`read_table`, with the names of X's columns."""
     checked = Options.of(options)
-    with _naming(path):
+    with naming(path):
         contents = read_contents(Source.at(Path(path).expanduser()), checked)
-        wanted = () if target is None else listed(target)
-        labels = find_columns(wanted, contents.names, "target") or contents.own_target()
-        if not labels:
-            raise ValueError(
-                f"Say which column to predict with target=; it has {preview(contents.names)}."
-            )
-        taken = set(labels)
-        names = [name for name in contents.names if name not in taken]
-        if not names:
-            raise ValueError("It has no column besides the target.")
-        y = contents.take(labels, dense=True)
-        return FileTable(contents.take(names), y if y.width > 1 else y.to_series(), names)
+        return split_contents(contents, find_target(contents, target))
+
+
+def find_target(contents: Contents, target: Names) -> list[str]:
+    """The columns that `target` stands for, else those that the format names."""
+    wanted = () if target is None else listed(target)
+    labels = find_columns(wanted, contents.names, "target") or contents.own_target()
+    if not labels:
+        raise ValueError(
+            f"Say which column to predict with target=; it has {preview(contents.names)}."
+        )
+    return labels
+
+
+def split_contents(contents: Contents, labels: list[str], aside: Sequence[str] = ()) -> FileTable:
+    """The features are the columns that are neither labels nor set aside."""
+    taken = {*labels, *aside}
+    names = [name for name in contents.names if name not in taken]
+    if not names:
+        raise ValueError(f"It has no column besides the target{' left' * bool(aside)}.")
+    y = contents.take(labels, dense=True)
+    return FileTable(contents.take(names), y if y.width > 1 else y.to_series(), names)
 
 
 def read_columns(
@@ -107,19 +117,22 @@ def read_columns(
 ) -> FileTable:
     """The named columns of a file, or all of them, with no target: y is None.
 
-    With `verbatim`, every cell of a delimited file is the text that it has there.
+    With `verbatim`, a cell is the text that it has in a delimited or dense ARFF file, or its own
+    value in a sheet.
     """
     checked = Options.of(options)
-    with _naming(path):
+    with naming(path):
         contents = read_contents(Source.at(Path(path).expanduser()), checked, verbatim)
         names = contents.names
         if columns is not None:
-            names = find_columns(listed(columns), names, "The selection", patterns=False)
+            contents = contents.with_implied(listed(columns))
+            names = find_columns(listed(columns), contents.names, "The selection", patterns=False)
         return FileTable(contents.take(names), None, names)
 
 
 @contextmanager
-def _naming(path: FilePath) -> Iterator[None]:
+def naming(path: FilePath) -> Iterator[None]:
+    """Put the file's name before any complaint about it."""
     try:
         yield
     except (ValueError, pl.exceptions.PolarsError) as error:

@@ -2,6 +2,7 @@
 
 import io
 import re
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -44,7 +45,18 @@ def read_svmlight(source: Source, options: Options) -> Contents:
         limits.check_cells(len(y), len(values), 1)
         Y, labels = np.zeros((len(y), len(values)), np.uint8), [f"y{v:.15g}" for v in values]
         Y[np.repeat(np.arange(len(y)), list(map(len, y))), columns] = 1
-    return matrix_contents(X[:, first_index:], names, Y, labels)
+    contents = matrix_contents(X[:, first_index:], names, Y, labels)
+    return replace(contents, implied="x(?:0|[1-9][0-9]*)")
+
+
+def only_columns(text: str, names: list[str]) -> str:
+    """A file's text less the pairs of all other columns; the rest keep their indices."""
+    kept = set(names)
+
+    def keep(match: re.Match[str]) -> str:
+        return match[0] if match[1] is None or f"x{int(match[1])}" in kept else ""
+
+    return re.sub(r"#[^\r\n]*|[ \t]*(?<!\S)(\d+):[^\s#]+", keep, text)
 
 
 def _load(text: str, has_several: bool) -> Any:

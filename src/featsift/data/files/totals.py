@@ -2,6 +2,7 @@
 
 import math
 import re
+from contextlib import suppress
 
 import polars as pl
 
@@ -48,6 +49,16 @@ def typed_without_totals(cells: Cells, options: Options) -> pl.DataFrame:
             )
         return typed(cells, options)  # Total is also a company.
     return typed(cells.holding(written[:n_rows]), options)
+
+
+def count_data_rows(cells: Cells, options: Options) -> int:
+    """The rows that `typed_without_totals` keeps. Few tables need to be typed for that."""
+    last = cells.frame.row(-1, named=True)
+    is_labelled = _label(last) is not None
+    if is_labelled or any((cell or "").strip() in MISSING for cell in last.values()):
+        with suppress(*([] if is_labelled else [ValueError])):
+            return len(typed_without_totals(cells, options))
+    return len(cells.frame)
 
 
 def _label(row: dict[str, object]) -> str | None:

@@ -1,0 +1,134 @@
+"""Some columns of one file as another file, with their values unchanged."""
+
+import bz2
+import codecs
+import gzip
+import io
+import lzma
+import re
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+from typing import Any, BinaryIO
+
+import polars as pl
+
+from featsift.data.files import writers
+from featsift.data.files.contents import Contents, find_columns
+from featsift.data.files.excel import read_excel
+from featsift.data.files.formats import reader_for
+from featsift.data.files.options import Options
+from featsift.data.files.reading import naming
+from featsift.data.files.remembered import read_remembering
+from featsift.data.files.source import Source, decode
+from featsift.data.files.svmlight import only_columns, read_svmlight
+
+_FORMATS = {
+    **{f".{name}": name for name in ("csv", "tsv", "parquet", "xlsx", "arff", "svmlight")},
+    **{".txt": "csv", ".pq": "parquet", ".svm": "svmlight", ".libsvm": "svmlight"},
+}
+_PACKERS: dict[str, Callable[[bytes], bytes]] = {
+    ".gz": partial(gzip.compress, compresslevel=6, mtime=0),
+    ".bz2": bz2.compress,
+    ".xz": lzma.compress,
+}
+
+
+@dataclass(frozen=True)
+class Copy:
+    """What was written, and the remembered reading options that it took."""
+
+    n_rows: int
+    columns: list[str]
+    reused: dict[str, Any]
+
+
+def format_of(out: Path) -> str:
+    """The format that a file's name asks for."""
+    suffix = (out.with_suffix("") if out.suffix.lower() in _PACKERS else out).suffix.lower()
+    if suffix not in _FORMATS:
+        raise ValueError(
+            f"{out}: the name must end in .csv, .tsv, .parquet, .xlsx, .arff or .svm, which "
+            ".gz, .bz2 or .xz may follow."
+        )
+    return _FORMATS[suffix]
+
+
+def copy_columns(
+    path: Path,
+    columns: Sequence[str],
+    file: BinaryIO,
+    name: Path,
+    *,
+    also: Sequence[str] = (),
+    options: Mapping[str, Any] | None = None,
+    remembered: Mapping[str, Any] | None = None,
+) -> Copy:
+    """Write `columns` of `path`, then those that `also` matches, in the format of `name`.
+
+    `remembered` are the reading options that another file needed.
+    """
+    kind = format_of(name)
+    with naming(path):
+        source = Source.at(path)
+        reader = reader_for(source)
+        if kind == "svmlight" and reader is not read_svmlight:
+            raise ValueError("Only a svmlight file can be written as one: write .csv or .parquet.")
+        verbatim = kind in ("csv", "tsv") or (kind == "xlsx" and reader is read_excel)
+        contents, given, reused = read_remembering(
+            source, columns, verbatim, options or {}, remembered or {}
+        )
+        names = find_columns(columns, contents.names, "The selection", patterns=False)
+        names = list(dict.fromkeys(names + find_columns(also, contents.names, "keep")))
+        if not names:
+            raise ValueError("The selection kept no column, so there is nothing to write.")
+    with _packed(file, name) as stream:
+        if kind == "svmlight":
+            stream.write(only_columns(decode(source.head(), given.encoding), names).encode())
+        else:
+            _write(_frame(contents, names), stream, kind, contents, _needs_bom(source, given))
+    return Copy(contents.n_rows, names, reused)
+
+
+def _write(frame: pl.DataFrame, file: BinaryIO, kind: str, origin: Contents, bom: bool) -> None:
+    if kind == "parquet":
+        frame.write_parquet(file)
+    elif kind == "xlsx":
+        writers.write_workbook(frame, file)
+    elif kind == "arff":
+        writers.write_arff(frame, file)
+    else:  # Whoever has decimal commas has a spreadsheet that expects semicolons.
+        separator = "\t" if kind == "tsv" else ";" if origin.separator == ";" else ","
+        writers.write_delimited(frame, file, separator, bom)
+
+
+def _frame(contents: Contents, names: list[str]) -> pl.DataFrame:
+    """A sparse file's numbers are all held as floats, though it says 1 and not 1.0."""
+    frame = contents.take(names, dense=True)
+    if contents.matrix is None:
+        return frame
+    return pl.DataFrame({column.name: _whole_if_exact(column) for column in frame})
+
+
+def _whole_if_exact(column: pl.Series) -> pl.Series:
+    is_whole = column.dtype.is_float() and ((column % 1 == 0) & (column.abs() < 2**53)).all()
+    return column.cast(pl.Int64) if is_whole else column
+
+
+def _needs_bom(source: Source, options: Options) -> bool:
+    """Excel shows UTF-8 rightly only behind this mark; files from other programs get none."""
+    if options.encoding:
+        return not codecs.lookup(options.encoding).name.startswith("utf-8")
+    return bool(re.match(b"\xef\xbb\xbf|\xff\xfe|\xfe\xff", source.head(3)))
+
+
+@contextmanager
+def _packed(file: BinaryIO, name: Path) -> Iterator[BinaryIO]:
+    """polars would write past a packing stream, straight to the file below it."""
+    pack = _PACKERS.get(name.suffix.lower())
+    buffer = io.BytesIO()
+    yield buffer if pack else file
+    if pack:
+        file.write(pack(buffer.getvalue()))
