@@ -63,6 +63,10 @@ class Boruta(RanksByImportance):
         The verdicts. `support_` is the confirmed columns and those of `keep`.
     scores_ : array
         The share of its rounds in which each column had a hit.
+    importance_history_ : array of shape (n_iter_, n_columns)
+        Each column's share of the importance in each round; NaN where it took no part.
+    shadow_history_ : array of shape (n_iter_,)
+        The share that a hit had to exceed in each round.
     n_iter_ : int
         The rounds played.
 
@@ -181,5 +185,8 @@ def _conclude(
     details = {"verdict": VERDICTS[of_column], "hits": hits, "rounds": rounds, "importance": share}
     attributes |= {f"{name}_": of_column == code for code, name in enumerate(VERDICTS)}
     attributes["n_iter_"] = int(tally.rounds.max())
+    by_round = tally.shares_by_round()[:, place_of]
+    attributes["importance_history_"] = np.where(is_open, by_round, np.nan)
+    attributes["shadow_history_"] = np.array([bar for _, _, bar in tally.log])
     n_chosen = int(((verdicts == CONFIRMED) | candidates.required).sum())
     return Selection(order, n_chosen, rates, reasons, details, attributes, interrupted)

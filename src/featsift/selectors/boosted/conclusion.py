@@ -44,18 +44,19 @@ def conclude(
         "search_score_": float(chosen.scores.mean()) if is_scored else math.nan,
         "scoring_": validator.scoring.name,
         "importance_": validator.ranking.kind,
+        "scores_std_": candidates.spread(shares.std(axis=0)) if len(shares) > 1 else None,
         "fold_supports_": fold_supports if is_per_fold else None,
         "n_evaluations_": len(walk.steps),
         "n_fits_": walk.n_fits,
         "timed_out_": stop == "time",
         "_is_free": candidates.support(~candidates.required),
     }
-    scores = candidates.spread(shares)
+    scores = candidates.spread(shares.mean(axis=0))
     return Selection(order, size, scores, reasons, {}, attributes, stop == "interrupt")
 
 
 def _standings(walk: Walk, steps: list[Step]) -> tuple[FloatArray, FloatArray]:
-    """Per unit, means over the folds of its place and of its share in the last model with it.
+    """Per unit, its mean place over the folds, and each fold's share in the last model with it.
 
     In a fold, a unit stands above all that a larger model was the last to hold.
     """
@@ -65,4 +66,4 @@ def _standings(walk: Walk, steps: list[Step]) -> tuple[FloatArray, FloatArray]:
         np.put_along_axis(places, step.units, np.arange(step.size), axis=1)
         if step.shares.any():
             np.put_along_axis(shares, step.units, step.shares, axis=1)
-    return np.argsort(np.argsort(places, axis=1), axis=1).mean(axis=0), shares.mean(axis=0)
+    return np.argsort(np.argsort(places, axis=1), axis=1).mean(axis=0), shares

@@ -25,6 +25,8 @@ class Tally:
     totals: FloatArray
     verdicts: IntArray
     n_tests: int
+    #: Each round's players, their shares, and the bar that the shadows set.
+    log: tuple[tuple[IntArray, FloatArray, float], ...] = ()
 
     @classmethod
     def empty(cls, n_columns: int) -> "Tally":
@@ -37,7 +39,15 @@ class Tally:
         rounds[players] += 1
         hits[players] += shares > bar
         totals[players] += shares
-        return replace(self, rounds=rounds, hits=hits, totals=totals)
+        log = (*self.log, (players, shares, bar))
+        return replace(self, rounds=rounds, hits=hits, totals=totals, log=log)
+
+    def shares_by_round(self) -> Array:
+        """A row per round and an entry per column; NaN once the column has left."""
+        table = np.full((len(self.log), len(self.rounds)), np.nan, np.float32)
+        for row, (players, shares, _) in zip(table, self.log, strict=True):
+            row[players] = shares
+        return table
 
     def judged(self, alpha: float, cutoff: float) -> "Tally":
         """With the verdicts of binomial tests against a hit in every second round.

@@ -62,6 +62,12 @@ class UsesImportance(SizedSelector):
 
     def _importances(self, data: Dataset, candidates: Candidates, seed: int) -> FloatArray:
         """One value per column of the table; a group's importance is the sum over its columns."""
+        return self._importances_and_spread(data, candidates, seed)[0]
+
+    def _importances_and_spread(
+        self, data: Dataset, candidates: Candidates, seed: int
+    ) -> tuple[FloatArray, FloatArray | None]:
+        """With their standard deviation over the models, else over the folds; one fit has none."""
         estimators = self._estimators()
         folds = cache(lambda: make_folds(self.cv, data, seed))  # A generator gives them only once.
         results = np.zeros((len(estimators), data.n_columns))
@@ -72,10 +78,14 @@ class UsesImportance(SizedSelector):
                 if estimator is None and len(columns) > _TOO_WIDE:
                     columns = _shortlist(learner, columns)
                 units = candidates.unit_of[columns]
-                results[place, columns] = self._of_model(learner, columns, units, folds)
+                repeats = np.atleast_2d(self._of_model(learner, columns, units, folds))
+                results[place, columns] = repeats.mean(axis=0)
                 advance(place + 1)
-        is_single = len(estimators) == 1
-        return settled(results[0] if is_single else aggregate(results, self.model_aggregation))
+        if len(estimators) > 1:
+            scaled = [aggregate(row[None], self.model_aggregation) for row in results]
+            return settled(aggregate(results, self.model_aggregation)), np.std(scaled, axis=0)
+        spread = np.bincount(columns, repeats.std(axis=0), data.n_columns)
+        return settled(results[0]), spread if len(repeats) > 1 else None
 
     def _of_model(
         self, learner: Learner, columns: IntArray, units: IntArray, folds: Callable[[], list[Fold]]
@@ -95,7 +105,7 @@ class UsesImportance(SizedSelector):
             losses.append(
                 model_importance(model, learner, test, columns, kind, scoring=scoring, units=units)
             )
-        return np.mean(losses, axis=0)
+        return np.array(losses)
 
 
 def _shortlist(learner: Learner, columns: IntArray) -> IntArray:
@@ -134,6 +144,11 @@ class ImportanceSelector(UsesImportance):
     keep, feature_groups, task, random_state, n_jobs, verbose
         As in every selector.
 
+    Attributes
+    ----------
+    scores_std_ : array or None
+        The standard deviation of `scores_` over the models, else over the folds of permutation.
+
     Examples
     --------
     >>> from sklearn.datasets import make_friedman1
@@ -144,11 +159,11 @@ class ImportanceSelector(UsesImportance):
     """
 
     def _select(self, data: Dataset, candidates: Candidates, seed: int) -> Selection:
-        importances = self._importances(data, candidates, seed)
+        importances, spread = self._importances_and_spread(data, candidates, seed)
         of_unit, size = candidates.pool(importances, np.add), filter_size(data, candidates)
         order = candidates.best_first(of_unit)
         reasons = np.where(
             of_unit > 0, "less important than the kept columns", "adds nothing to the model"
         )
         reasons[order[:size]] = "among the most important"
-        return Selection(order, size, importances, reasons)
+        return Selection(order, size, importances, reasons, attributes={"scores_std_": spread})

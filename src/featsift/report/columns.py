@@ -1,0 +1,146 @@
+"""Plots with a row per column."""
+
+from typing import Any
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.colors import LinearSegmentedColormap
+from matplotlib.ticker import MaxNLocator
+
+from featsift.arrays import Array, IntArray
+from featsift.assessment.result import Assessment
+from featsift.measures.kept import KeptRedundancy
+from featsift.parameters import check_number
+from featsift.report.results import check_selector, holder_of, require
+from featsift.report.style import DROPPED, INK, KEPT, MARK, legend, name_ticks, start
+
+TOP = 20
+_BLUES = LinearSegmentedColormap.from_list("blues", ["#f4f7fa", "#8dbbe0", KEPT, "#0c3557"], 10)
+
+
+def importances(selector: Any, *, top: int = TOP, ax: Axes | None = None) -> Axes:
+    """The scores of the `top` best-ranked columns, kept and dropped.
+
+    Whiskers are one standard deviation over the folds, rounds or models, where there were several.
+    """
+    check_selector(selector, "plot.importances")
+    rows, values, spread = _leaders(selector.ranking_, top), selector.scores_, None
+    if (boruta := holder_of(selector, "importance_history_")) is not None:
+        history = np.ma.masked_invalid(boruta.importance_history_)
+        values, spread = history.mean(axis=0).filled(0), history.std(axis=0).filled(0)
+    elif (holder := holder_of(selector, "scores_std_")) is not None:
+        spread = holder.scores_std_
+    ax, is_kept = start(ax, len(rows), grid="x"), selector.support_[rows]
+    values = np.where(np.isfinite(values), values, np.nan)[rows]
+    _bars(ax, values, {"Kept": (is_kept, KEPT), "Dropped": (~is_kept, DROPPED)})
+    if spread is not None:
+        whiskers = {"fmt": "none", "ecolor": INK, "elinewidth": 1, "label": "± 1 s.d."}
+        ax.errorbar(values, range(len(rows)), xerr=spread[rows], **whiskers)  # type: ignore[arg-type]
+    is_share = holder_of(selector, "importance_") is not None
+    label = "Share of the importance" if is_share else "The method's score"
+    return _finish(ax, selector._names, rows, label, is_share)
+
+
+def boruta(selector: Any, *, top: int = TOP, ax: Axes | None = None) -> Axes:
+    """Each column's importance over the rounds of a `Boruta`, against the shadows that it met.
+
+    A dot is the median, a bar the middle half, and a line the whole range.
+    """
+    fitted = require(selector, "shadow_history_", "boruta", "a Boruta")
+    rows = _leaders(fitted.ranking_, top)
+    rows = rows[np.isfinite(fitted.importance_history_[0, rows])]
+    ax = start(ax, len(rows), grid="x")
+    low, median, high = np.percentile(fitted.shadow_history_, [25, 50, 75])
+    ax.axvspan(low, high, color=INK, alpha=0.15, linewidth=0)
+    ax.axvline(median, color=INK, linewidth=1, linestyle="--", label="Shadows")
+    for verdict, color in {"confirmed": KEPT, "tentative": MARK, "rejected": DROPPED}.items():
+        if len(places := np.flatnonzero(getattr(fitted, f"{verdict}_")[rows])):
+            shares = fitted.importance_history_[:, rows[places]]
+            least, low, median, high, most = np.nanpercentile(shares, range(0, 101, 25), axis=0)
+            ax.hlines(places, least, most, color=color, linewidth=1)
+            ax.hlines(places, low, high, color=color, linewidth=4)
+            ax.plot(median, places, "o", color=color, mec="white", ms=6, label=verdict.title())
+    # The decisions are made near the shadows, far below the strongest columns.
+    ax.set_xscale("symlog", linthresh=max(float(fitted.shadow_history_.mean()), 0.001), subs=[])
+    _finish(ax, fitted._names, rows, "Share of the importance", True)
+    legend(ax, 2 if len(ax.lines) > 3 else 3)
+    ticks = np.array([0, 0.001, 0.003, 0.01, 0.03, 0.1, 0.3, 1])
+    is_apart = (ticks == 0) | (ticks >= fitted.shadow_history_.mean() / 3)
+    ax.set_xticks(ticks[is_apart & (ticks <= ax.get_xlim()[1])])
+    return ax
+
+
+def frequencies(result: Any, *, top: int = TOP, ax: Axes | None = None) -> Axes:
+    """How often the `top` most often selected columns were selected.
+
+    `result` is an `Assessment`, a `StabilitySelector`, or a recursive selector whose folds chose.
+    """
+    threshold = None
+    if isinstance(result, Assessment):
+        names, shares, is_kept, runs = result.names, np.array(result.frequencies), None, "folds"
+    else:
+        check_selector(result, "plot.frequencies")
+        names, is_kept = result._names, result.support_
+        if holder_of(result, "frequencies_") is None and (
+            recursive := holder_of(result, "fold_supports_")
+        ):
+            shares, runs = recursive.fold_supports_.mean(axis=0), "folds"
+        else:
+            wanted = "an Assessment or a StabilitySelector"
+            stable = require(result, "frequencies_", "frequencies", wanted)
+            shares, runs = stable.frequencies_, "resamples"
+            threshold = getattr(stable, "threshold_", getattr(stable, "threshold", None))
+    rows = _leaders(-shares, top)
+    ax = start(ax, len(rows), grid="x")
+    if is_kept is None:
+        ax.barh(range(len(rows)), shares[rows], height=0.7, color=KEPT)
+    else:
+        groups = {"Kept": (is_kept[rows], KEPT), "Dropped": (~is_kept[rows], DROPPED)}
+        _bars(ax, shares[rows], groups)
+    if isinstance(threshold, float):
+        ax.axvline(threshold, color=INK, linewidth=1, linestyle="--", label="Threshold")
+    ax.set_xlim(0, 1.02)
+    return _finish(ax, names, rows, f"Share of the {runs} that selected it", True)
+
+
+def redundancy(measured: KeptRedundancy, *, ax: Axes | None = None) -> Axes:
+    """A cell for each pair of columns, darker the more they repeat each other."""
+    if (count := len(measured.names)) < 2:
+        raise ValueError(f"plot.redundancy needs two kept columns or more, not {count}.")
+    ax, places = start(ax, count + 6, grid=None), np.arange(count - 1)
+    below = np.ma.masked_where(places[:, None] < places, measured.values[1:, :-1])
+    edges = np.arange(count) - 0.5
+    cells = ax.pcolormesh(edges, edges, below, cmap=_BLUES, vmin=0, vmax=1, ec="white", lw=0.5)
+    name_ticks(ax.yaxis, measured.names[1:])
+    name_ticks(ax.xaxis, measured.names[:-1], rotation=90, ha="right", va="center",
+               rotation_mode="anchor")
+    ax.spines[:].set_visible(False)
+    ax.yaxis.set_inverted(True)
+    key = ax.inset_axes((0.5, 0.95, 0.48, 0.03) if count > 4 else (0.5, 1.16, 0.48, 0.03))
+    bar = ax.figure.colorbar(cells, key, orientation="horizontal", ticks=[0, 0.5, 1])
+    bar.set_label("Redundancy, |r|")
+    key.spines[:].set_visible(False)
+    return ax
+
+
+def _leaders(ranks: Array, top: int) -> IntArray:
+    check_number("top", top, 1, whole=True)
+    return np.argsort(ranks, kind="stable")[:top]
+
+
+def _bars(ax: Axes, values: Array, groups: dict[str, tuple[Array, str]]) -> None:
+    for label, (is_member, color) in groups.items():
+        if is_member.any():
+            ax.barh(np.flatnonzero(is_member), values[is_member], 0.7, color=color, label=label)
+
+
+def _finish(ax: Axes, names: list[str], rows: IntArray, label: str, is_share: bool) -> Axes:
+    name_ticks(ax.yaxis, [names[row] for row in rows])
+    ax.set_ylim(len(rows) - 0.4, -0.6)
+    ax.set_xlabel(label + f"\n(the first {len(rows)} of {len(names):,} columns)" * (len(rows) < len(names)))
+    ax.xaxis.set_major_locator(MaxNLocator(5))
+    if is_share:
+        ax.xaxis.set_major_formatter(lambda share, _: f"{100 * share:.4g}%")
+    if ax.get_legend_handles_labels()[0]:
+        legend(ax, 3)
+    return ax
