@@ -1,0 +1,71 @@
+"""Raw columns as the numbers, without gaps, that linear and distance models need."""
+
+from typing import Any, Self
+
+import numpy as np
+from scipy import sparse
+from sklearn.base import BaseEstimator, TransformerMixin
+
+from featsift.arrays import Array, Matrix
+from featsift.data.recoding import TableEncoder
+from featsift.data.tiles import fill_gaps
+
+#: A category's rarer levels share the row of zeros, so that an identifier cannot fill the memory.
+_MAX_LEVELS = 30
+
+
+class NumericEncoder(TransformerMixin, BaseEstimator):
+    """Turns categories into 0/1 columns and dates into seconds, and fills gaps with the mean.
+
+    A column of numbers without gaps passes unchanged, which the fast scorers rely on.
+    """
+
+    def fit(self, X: Any, y: Any = None) -> Self:
+        """Learn the means and each category's commonest levels."""
+        self.fit_transform(X)
+        return self
+
+    def fit_transform(self, X: Any, y: Any = None) -> Matrix:
+        """`fit` and `transform` in one pass over the table."""
+        self.encoder_ = TableEncoder().fit(X)
+        values = self.encoder_.transform(X)
+        self.n_features_in_ = values.shape[1]
+        self.means_ = _means(values)
+        self.codes_ = {column: _commonest(values[:, column]) for column in self.encoder_.levels_}
+        return self._expand(values)
+
+    def transform(self, X: Any) -> Matrix:
+        """The numeric columns, then the levels of the others; sparse stays sparse."""
+        return self._expand(self.encoder_.transform(X))
+
+    def get_feature_names_out(self, input_features: Any = None) -> Array:
+        """A level's column is named after its category, so that importances can be summed."""
+        default = [f"x{column}" for column in range(self.n_features_in_)]
+        names = default if input_features is None else list(input_features)
+        numbers = [name for column, name in enumerate(names) if column not in self.codes_]
+        levels = [f"{names[c]}_#{code}" for c, codes in self.codes_.items() for code in codes]
+        return np.array(numbers + levels, dtype=object)
+
+    def _expand(self, values: Matrix) -> Matrix:
+        if sparse.issparse(values):
+            values = sparse.csc_matrix(values, copy=True)
+            fill_gaps(values, self.means_)
+            return values.tocsr()
+        flags = [values[:, [column]] == codes for column, codes in self.codes_.items()]
+        fill_gaps(values, self.means_)
+        return np.hstack([np.delete(values, list(self.codes_), axis=1), *flags])
+
+
+def _means(values: Matrix) -> Array:
+    """0 for a column of nothing but gaps."""
+    if sparse.issparse(values):
+        is_gap = np.isnan(values.data)
+        n_gaps = np.bincount(values.indices[is_gap], minlength=values.shape[1])
+        sums = np.bincount(values.indices[~is_gap], values.data[~is_gap], values.shape[1])
+    else:
+        n_gaps, sums = np.isnan(values).sum(axis=0), np.nansum(values, axis=0)
+    return sums / np.maximum(values.shape[0] - n_gaps, 1)
+
+
+def _commonest(codes: Array) -> Array:
+    return np.argsort(-np.bincount(codes.astype(np.intp)), kind="stable")[:_MAX_LEVELS]
