@@ -84,7 +84,11 @@ def _classify(classifier, support, name, repeat, fold):
         scores = fs.MLkNN(n_jobs=1).fit(X[train], Y[train]).predict_proba(X[test])
         return fs.metrics.multilabel_report(Y[test], scores)
     is_binary = X.dtype == np.uint8
-    X = sparse.csr_matrix(X, dtype=float) if is_binary else MinMaxScaler().fit(X[train]).transform(X)
+    X = (
+        sparse.csr_matrix(X, dtype=float)
+        if is_binary
+        else MinMaxScaler().fit(X[train]).transform(X)
+    )
     # The tolerance is LIBLINEAR's own default for this solver.
     model = fs.PerLabel(LinearSVC(dual=False, tol=0.01)).fit(X[train], Y[train])
     return fs.metrics.multilabel_report(Y[test], model.decision_function(X[test]), threshold=0)

@@ -65,7 +65,12 @@ def test_every_weight_of_the_network(batch):
 
     attributes = rng.normal(size=(N_FEATURES, network.N_ATTRIBUTES))
     graph = Graph(
-        edges(N_FEATURES, N_FEATURES), edges(N_FEATURES, N_LABELS), edges(9, N_LABELS), attributes, None, None
+        edges(N_FEATURES, N_FEATURES),
+        edges(N_FEATURES, N_LABELS),
+        edges(9, N_LABELS),
+        attributes,
+        None,
+        None,
     )
     messages = network.Messages.along(graph)
     shapes = network.initial_weights(N_FEATURES, N_LABELS, rng)

@@ -27,7 +27,9 @@ def test_history_describes_each_stage():
         assert after.removed.tolist() == np.flatnonzero(gone).tolist()
         assert 1 <= len(after.removed) == before.n_features - after.n_features
         assert len(after.removed) <= max(1, 0.2 * before.n_features)
-        assert after.drift == pytest.approx(np.nanmean(np.abs(after.confidence - before.confidence)))
+        assert after.drift == pytest.approx(
+            np.nanmean(np.abs(after.confidence - before.confidence))
+        )
     assert history[-1].loss < history[0].loss
 
 

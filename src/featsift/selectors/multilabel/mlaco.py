@@ -93,7 +93,10 @@ class MLACO(SizedSelector):
         teams = spans(self.n_ants, _STEPS_PER_TASK // (n_nodes * n_steps + 1))
         with progress_bar("MLACO", self.n_cycles, self.verbose) as show:
             for cycle in range(self.n_cycles if n_steps else 0):
-                starts, draws = rng.integers(n_nodes, size=self.n_ants), rng.random((self.n_ants, n_steps))
+                starts, draws = (
+                    rng.integers(n_nodes, size=self.n_ants),
+                    rng.random((self.n_ants, n_steps)),
+                )
                 draws[rng.random(draws.shape) >= exploration] = np.nan
                 jobs = [(appeal, pheromone.astype(np.float32), starts[t], draws[t]) for t in teams]
                 visits = np.sum(thread_map(lambda job: walk(*job), jobs), axis=0)

@@ -11,6 +11,7 @@ from featsift.selectors.pggfe.training import Trained
 
 HALF = 0.5
 
+
 @dataclass(frozen=True, eq=False)
 class Confidence:
     """Each feature's confidence in (0, 1).
