@@ -9,7 +9,7 @@ from typing import Any, TypeAlias
 
 import polars as pl
 
-from featsift.data.files.contents import find_columns, preview
+from featsift.data.files.contents import Contents, find_columns, preview
 from featsift.data.files.formats import read_contents
 from featsift.data.files.options import Options, listed
 from featsift.data.files.source import Source
