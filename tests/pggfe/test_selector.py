@@ -86,9 +86,9 @@ def test_wide_sparse_table():
 def test_no_row_is_predicted_from_its_group_or_from_later_rows(monkeypatch, size):
     batches, gradients = [], training._gradients
 
-    def spy(out, graph, sample, rows):
-        batches.append(rows)
-        return gradients(out, graph, sample, rows)
+    def spy(*arguments):
+        batches.append(arguments[-1])
+        return gradients(*arguments)
 
     monkeypatch.setattr(training, "_gradients", spy)
     selector = PGGFE(n_features_to_select=size, n_steps=2)

@@ -9,8 +9,6 @@ from featsift.arrays import FloatArray
 from featsift.selectors.pggfe.graph import Graph, row_means, standardize
 from featsift.selectors.pggfe.training import Trained
 
-HALF = 0.5
-
 
 @dataclass(frozen=True, eq=False)
 class Confidence:
@@ -54,7 +52,7 @@ def gate_worth(trained: Trained) -> FloatArray:
 
     With curvature h and best gate g, that is h/2 (g - 0)^2 - h/2 (g - 1)^2.
     """
-    return trained.sensitivity * (trained.gates - HALF)
+    return trained.sensitivity * (trained.gates - 0.5)
 
 
 def _directions(embeddings: FloatArray) -> FloatArray:

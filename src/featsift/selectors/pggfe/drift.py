@@ -25,7 +25,7 @@ _RARE_LABEL_SLACK = 0.1
 
 @dataclass(frozen=True, eq=False)
 class _Rehearsal:
-    """An elimination on a fold's training rows, with the rows that ML-kNN learns and is tried on."""
+    """An elimination on a fold's training rows, and the rows that ML-kNN learns and is tried on."""
 
     elimination: Elimination
     references: IntArray

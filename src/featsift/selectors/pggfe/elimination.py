@@ -8,6 +8,7 @@ import numpy as np
 from featsift.arrays import BoolArray, FloatArray, IntArray
 from featsift.models.splits import Fold
 from featsift.selectors.pggfe.confidence import rate_features
+from featsift.selectors.pggfe.device import Device
 from featsift.selectors.pggfe.evolution import Fitness, evolve_mask
 from featsift.selectors.pggfe.graph import build_graph
 from featsift.selectors.pggfe.network import Optimizer, initial_weights
@@ -39,7 +40,7 @@ class Elimination:
         rng: np.random.Generator,
     ) -> None:
         self.settings, self.sample, self.folds = settings, sample, folds
-        self.required, self.rng = required, rng
+        self.required, self.rng, self.device = required, rng, Device.named(settings.device)
         self.rows = np.unique(np.concatenate([rows for fold in folds for rows in fold]))
         weights = initial_weights(len(required), sample.labels.shape[1], rng)
         self.optimizer = Optimizer(weights, settings.learning_rate)
@@ -72,7 +73,9 @@ class Elimination:
     def _rate(self, alive: IntArray, before: FloatArray | None) -> State:
         settings = self.settings
         graph = build_graph(self.sample, self.rows, self.rng)
-        trained = train(self.optimizer, graph, self.sample, self.folds, settings.n_steps, self.rng)
+        trained = train(
+            self.optimizer, graph, self.sample, self.folds, settings.n_steps, self.device, self.rng
+        )
         confidence = rate_features(trained, graph, settings.alpha, settings.beta, settings.gamma)
         self.fitness = Fitness.of(
             trained, graph, confidence, settings.stability_weight, settings.size_weight

@@ -14,7 +14,6 @@ from featsift.selectors.pggfe.training import Trained
 _PATIENCE = 20
 #: Only this many times the most removals, counted from the least trusted, are open to change.
 _CONTESTED = 3
-OVERLAP = 1.0
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,7 +41,7 @@ class Fitness:
         unit = max(float(np.abs(worth).mean()), 1e-30)
         # Scaled so that the overlaps of a feature never outweigh its own curvature.
         crowd = np.maximum(graph.feature_feature.sum(axis=1), 1.0)
-        side = sparse.diags_array(np.sqrt(OVERLAP * trained.sensitivity / (unit * crowd)))
+        side = sparse.diags_array(np.sqrt(trained.sensitivity / (unit * crowd)))
         return cls(worth / unit, side @ graph.feature_feature @ side, confidence, *weights)
 
     def __call__(self, masks: BoolArray) -> FloatArray:

@@ -87,6 +87,9 @@ class PGGFE(SizedSelector):
         Separates the rows whose labels are predicted from the rows that predict them.
     time_budget : float, optional
         Seconds after which no stage begins; a requested size is then reached in one cut.
+    device : str or torch.device, default="cpu"
+        Where the losses and their gradients are computed: "cpu" with NumPy, anything else, such
+        as "cuda", with PyTorch.
     keep, feature_groups, task, random_state, n_jobs, verbose
         As in every selector.
 
@@ -122,6 +125,7 @@ class PGGFE(SizedSelector):
     performance_tolerance: float = 0.002
     cv: Any = 5
     time_budget: float | None = None
+    device: Any = "cpu"
 
     _tasks: ClassVar[tuple[Task, ...]] = ("multilabel", "classification")
 

@@ -1,6 +1,7 @@
 """One stage of training: the network learns to predict held-out rows' labels."""
 
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 from scipy import sparse
@@ -8,6 +9,7 @@ from scipy import sparse
 from featsift.arrays import FloatArray
 from featsift.models.splits import Fold
 from featsift.parallel import thread_map
+from featsift.selectors.pggfe.device import Device
 from featsift.selectors.pggfe.graph import Graph
 from featsift.selectors.pggfe.losses import Batch, embedding_loss, neighbor_loss
 from featsift.selectors.pggfe.network import Messages, Optimizer, Pass, backward, forward
@@ -44,6 +46,7 @@ def train(
     sample: Sample,
     folds: list[Fold],
     n_steps: int,
+    device: Device,
     rng: np.random.Generator,
 ) -> Trained:
     """Take `n_steps` gradient steps, on batches whose queries and references a fold separates."""
@@ -57,7 +60,7 @@ def train(
             (sample.draw(train, _N_REFERENCES, rng), sample.draw(test, n_queries, rng))
             for train, test in (folds[turn] for turn in step_folds)
         ]
-        results = thread_map(lambda rows, out=out: _gradients(out, graph, sample, rows), draws)
+        results = thread_map(partial(_gradients, out, graph, sample, device), draws)
         loss, *by_output = (sum(parts) / len(draws) for parts in zip(*results, strict=True))
         optimizer.step(backward(weights, graph.attributes, messages, out, *by_output))
         squares += by_output[-1] ** 2
@@ -68,7 +71,7 @@ def train(
 
 
 def _gradients(
-    out: Pass, graph: Graph, sample: Sample, rows: Fold
+    out: Pass, graph: Graph, sample: Sample, device: Device, rows: Fold
 ) -> tuple[float, FloatArray, FloatArray, FloatArray]:
     """One batch's neighbour loss; the gradients by feature embedding, label embedding and gate."""
     references, queries = rows
@@ -80,11 +83,13 @@ def _gradients(
         reference_labels,
         reference_labels.sum(axis=0) / np.float32(len(references)),
     )
-    unit_of = sample.unit_of
-    loss, by_gate = neighbor_loss(batch, out.gates[unit_of])
+    unit_of, send = sample.unit_of, device.send
     # The floor keeps a feature seen in a handful of rows from swamping a row's embedding.
     scaled = (batch.queries - graph.mean) / ((graph.std + 0.05) * np.float32(len(unit_of) ** 0.5))
-    _, by_feature, by_label = embedding_loss(batch, scaled, out.features[unit_of], out.labels)
+    batch = Batch(*map(send, batch))
+    loss, by_gate = neighbor_loss(batch, send(out.gates[unit_of]))
+    _, *by_node = embedding_loss(batch, send(scaled), send(out.features[unit_of]), send(out.labels))
+    by_feature, by_label, by_gate = map(device.fetch, (*by_node, by_gate))
     n_coordinates = len(unit_of)
     members = sparse.csc_array(
         (np.ones(n_coordinates, np.float32), unit_of, np.arange(n_coordinates + 1)),
