@@ -46,7 +46,9 @@ def check_writable(path: Path, inputs: Iterable[Path] = (), *, make_folder: bool
         if source.is_dir() and target.suffix == ".parquet" and source.resolve() in target.parents:
             raise ValueError(f"{path} would become a part of the input {source}.")
     if os.path.lexists(target) and not target.is_file():
-        raise ValueError(f"Cannot write {path}: it is {'a folder' if target.is_dir() else 'no file'}.")
+        raise ValueError(
+            f"Cannot write {path}: it is {'a folder' if target.is_dir() else 'no file'}."
+        )
     if target.exists() and not os.access(target, os.W_OK):
         raise ValueError(f"Cannot write {path}: it is read-only.")
     folder = next(filter(os.path.lexists, target.parents)) if make_folder else target.parent

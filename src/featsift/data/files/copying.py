@@ -5,7 +5,6 @@ import codecs
 import gzip
 import io
 import lzma
-import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -121,7 +120,8 @@ def _needs_bom(source: Source, options: Options) -> bool:
     """Excel shows UTF-8 rightly only behind this mark; files from other programs get none."""
     if options.encoding:
         return not codecs.lookup(options.encoding).name.startswith("utf-8")
-    return bool(re.match(b"\xef\xbb\xbf|\xff\xfe|\xfe\xff", source.head(3)))
+    marks = codecs.BOM_UTF8, codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE
+    return not source.is_folder and source.head(3).startswith(marks)
 
 
 @contextmanager

@@ -73,6 +73,8 @@ def options_for(source: Source) -> set[str]:
 
 def reader_for(source: Source) -> Reader:
     """The function that reads this file."""
+    if source.is_folder:
+        return read_parquet
     head = source.head(1 << 16)
     for start, reader in _BY_CONTENT.items():
         if re.match(start, head):

@@ -1,14 +1,17 @@
 """The public readers: a file's columns, split into features and target."""
 
 import os
+import warnings
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, TypeAlias
 
+import numpy as np
 import polars as pl
 
+from featsift.arrays import BoolArray, IntArray
 from featsift.data.files.contents import Contents, find_columns, preview
 from featsift.data.files.formats import read_contents
 from featsift.data.files.options import Options, listed
@@ -31,11 +34,13 @@ def read_table(path: FilePath, target: Names = None, **options: Any) -> tuple[An
     """Read features and target from a CSV, TSV, Excel, Parquet, ARFF, svmlight, .mat or .npz file.
 
     A file that could be read in two ways is refused, with a message that names the option which
-    settles it. Any of these files may be packed with gzip, bzip2 or xz.
+    settles it. Any of these files may be packed with gzip, bzip2 or xz. Rows that lack the target,
+    or any one label, are left out with a warning that counts them.
 
     Parameters
     ----------
     path : str or path-like
+        A file, or a folder of Parquet files.
     target : str or list of str, optional
         Column names or glob patterns. ARFF, svmlight, .mat and .npz files name their own.
     separator : str, optional
@@ -88,7 +93,17 @@ def read_file(path: FilePath, target: Names = None, **options: Any) -> FileTable
     checked = Options.of(options)
     with naming(path):
         contents = read_contents(Source.at(Path(path).expanduser()), checked)
-        return split_contents(contents, find_target(contents, target))
+        labels = find_target(contents, target)
+        rows = rows_with_target(contents, labels)
+        table = split_contents(contents, labels, rows)
+    if n_left_out := contents.n_rows - len(rows):
+        warnings.warn(
+            f"{os.fspath(path)}: {n_left_out:,} of {contents.n_rows:,} rows have no target and "
+            "are left out.",
+            UserWarning,
+            stacklevel=2,
+        )
+    return table
 
 
 def find_target(contents: Contents, target: Names) -> list[str]:
@@ -102,14 +117,43 @@ def find_target(contents: Contents, target: Names) -> list[str]:
     return labels
 
 
-def split_contents(contents: Contents, labels: list[str], aside: Sequence[str] = ()) -> FileTable:
-    """The features are the columns that are neither labels nor set aside."""
+def rows_with_target(contents: Contents, labels: list[str]) -> IntArray:
+    """The rows in which every label has a value."""
+    is_complete = np.ones(contents.n_rows, dtype=bool)
+    for column in contents.take(labels, dense=True):
+        gaps = is_missing(column)
+        if gaps.all():
+            raise ValueError(f"The target {column.name!r} is missing in every row.")
+        if gaps.any() and column.filter(~gaps).n_unique() == 1 < (~gaps).sum():
+            raise ValueError(
+                f"The target {column.name!r} has only {column.filter(~gaps)[0]!r} and gaps. If a "
+                "gap means no, write 0 there."
+            )
+        is_complete &= ~gaps
+    if not is_complete.any():
+        raise ValueError("No row has a value for every label.")
+    return np.flatnonzero(is_complete)
+
+
+def is_missing(column: pl.Series) -> BoolArray:
+    """Parquet has empty texts and NaN besides its nulls."""
+    if column.dtype == pl.String:
+        return (column.fill_null("") == "").to_numpy()
+    return (column.fill_nan(None) if column.dtype.is_float() else column).is_null().to_numpy()
+
+
+def split_contents(
+    contents: Contents, labels: list[str], rows: IntArray, aside: Sequence[str] = ()
+) -> FileTable:
+    """These rows; the features are the columns that are neither labels nor set aside."""
     taken = {*labels, *aside}
     names = [name for name in contents.names if name not in taken]
     if not names:
         raise ValueError(f"It has no column besides the target{' left' * bool(aside)}.")
-    y = contents.take(labels, dense=True)
-    return FileTable(contents.take(names), y if y.width > 1 else y.to_series(), names)
+    X, y = contents.take(names), contents.take(labels, dense=True)
+    if len(rows) < contents.n_rows or (rows[1:] < rows[:-1]).any():
+        X, y = X[rows], y[rows]
+    return FileTable(X, y if y.width > 1 else y.to_series(), names)
 
 
 def read_columns(

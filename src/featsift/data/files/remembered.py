@@ -59,5 +59,7 @@ def _asked_for(message: str, offered: dict[str, Any], reused: dict[str, Any]) ->
     for line in map(int, re.findall(r"skip_rows=(\d+)", message)):
         if line in listed(offered.get("skip_rows", ())) and line not in skipped:
             return {"skip_rows": [*skipped, line]}
-    named = [name for name in ("encoding", *_OF_LAYOUT) if name in offered and f"{name}=" in message]
+    named = [
+        name for name in ("encoding", *_OF_LAYOUT) if name in offered and f"{name}=" in message
+    ]
     return {name: offered[name] for name in named[:1]}

@@ -1,125 +1,156 @@
 """A file's columns by the part that they play in a selection."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import polars as pl
 
-from featsift.arrays import Array, IntArray
+from featsift.arrays import FloatArray, IntArray
 from featsift.data.files.contents import Contents, find_columns, quoted
 from featsift.data.files.formats import read_contents
-from featsift.data.files.options import Options
-from featsift.data.files.reading import find_target, naming, split_contents
+from featsift.data.files.options import Options, listed
+from featsift.data.files.reading import (
+    FilePath,
+    Names,
+    find_target,
+    is_missing,
+    naming,
+    rows_with_target,
+    split_contents,
+)
 from featsift.data.files.source import Source
 from featsift.data.table import Table
 
 #: Text that sorts as time does, such as 2024-01 or 2024Q1, if all of it is equally long.
-_PERIOD = r"^[0-9]{4}[-/. ]?[A-Z]?[0-9]+$"
+_SORTABLE = r"^[0-9]{4}[-/. ]?[A-Z]?[0-9]+$|^[0-9]{4}-[0-9]{2}-[0-9]{2}[-0-9T:. ]*Z?$|^[0-9]+$"
+_ROLES = {"groups": "the groups", "time": "the time", "weights": "the row weights"}
 
 
 @dataclass(frozen=True, eq=False)
 class Study:
     """The rows that have a target, in time order if there is a time.
 
-    `groups` and `times` are codes from 0; equal times have equal codes.
+    `X` keeps its names even if it is sparse, and goes to `fit` and `assess` as it is. `groups` and
+    `times` are codes from 0. `columns` are all but the target, and `left_out` says why some of
+    them are not in `X`.
     """
 
-    table: Table
+    X: Table
     y: Any
     target: list[str]
-    groups: IntArray | None
-    times: IntArray | None
-    weights: Array | None
-    dropped: list[str]
-    n_left_out: int
+    columns: list[str]
+    left_out: dict[str, str]
+    n_rows_left_out: int
+    groups: IntArray | None = None
+    times: IntArray | None = None
+    weights: FloatArray | None = None
+
+    def without(self, reasons: Mapping[str, str]) -> "Study":
+        """The same study less these columns."""
+        if not reasons:
+            return self
+        stays = np.flatnonzero([name not in reasons for name in self.X.names])
+        X = Table.wrap(self.X.take(columns=stays), [self.X.names[column] for column in stays])
+        return replace(self, X=X, left_out=self.left_out | dict(reasons))
 
 
 def read_study(
-    path: Path,
-    target: Sequence[str] | None,
-    drop: Sequence[str],
-    roles: Mapping[str, str | None],
-    options: Mapping[str, Any],
+    path: FilePath,
+    target: Names = None,
+    *,
+    drop: Names = None,
+    groups: str | None = None,
+    time: str | None = None,
+    weights: str | None = None,
+    **options: Any,
 ) -> Study:
-    """`roles` names the columns for "groups", "time" and "weights", which are then no features."""
-    checked = Options.of(dict(options))
+    """`read_table`, where `drop`, `groups`, `time` and `weights` name columns that are no features.
+
+    `drop` may hold patterns.
+    """
+    checked = Options.of(options)
     with naming(path):
-        contents = read_contents(Source.at(path), checked)
-        labels = find_target(contents, target)
-        named = {
-            role: find_columns([name], contents.names, role + "=", patterns=False)[0]
-            for role, name in roles.items()
-            if name is not None
-        }
-        for role, name in named.items():
-            if name in labels:
-                raise ValueError(f"{name!r} is the target, so {role}= cannot name it as well.")
-        dropped = [n for n in find_columns(drop, contents.names, "drop=") if n not in labels]
-        file = split_contents(contents, labels, [*dropped, *named.values()])
-
-        assert file.y is not None
-        rows = _rows_with_target(file.y if isinstance(file.y, pl.DataFrame) else file.y.to_frame())
+        contents = read_contents(Source.at(Path(path).expanduser()), checked)
+        roles = {"groups": groups, "time": time, "weights": weights}
+        labels, named, left_out = cast_columns(contents, target, drop, roles)
+        rows = rows_with_target(contents, labels)
+        if len(rows) < 2:
+            raise ValueError("Selection needs two rows with a target, and it has one.")
         columns = {role: _complete(contents, name, rows, role) for role, name in named.items()}
-        if "time" in columns:
-            order = np.argsort(_codes(_as_time(columns["time"])), kind="stable")
-            rows, columns = rows[order], {role: column[order] for role, column in columns.items()}
-        if "weights" in columns and not columns["weights"].dtype.is_numeric():
-            raise ValueError(f"weights= needs numbers, and {named['weights']!r} holds none.")
-
-    table, y = Table.wrap(file.X, file.names), file.y
-    if not np.array_equal(rows, np.arange(contents.n_rows)):
-        table, y = Table.wrap(file.X[rows], file.names), y[rows]
+        values = {role: _READERS[role](column) for role, column in columns.items()}
+        if "time" in values:
+            order = np.argsort(values["time"], kind="stable")
+            rows, values = rows[order], {role: value[order] for role, value in values.items()}
+        file = split_contents(contents, labels, rows, list(left_out))
     return Study(
-        table,
-        y,
+        Table.wrap(file.X, file.names),
+        file.y,
         labels,
-        _codes(columns["groups"]) if "groups" in columns else None,
-        _codes(_as_time(columns["time"])) if "time" in columns else None,
-        columns["weights"].cast(pl.Float64).to_numpy() if "weights" in columns else None,
-        dropped,
+        [name for name in contents.names if name not in labels],
+        left_out,
         contents.n_rows - len(rows),
+        *map(values.get, _ROLES),
     )
 
 
-def _is_missing(column: pl.Series) -> Array:
-    if column.dtype == pl.String:  # Parquet has empty texts besides its nulls.
-        return (column.fill_null("") == "").to_numpy()
-    return (column.fill_nan(None) if column.dtype.is_float() else column).is_null().to_numpy()
-
-
-def _rows_with_target(labels: pl.DataFrame) -> IntArray:
-    rows = np.flatnonzero(~np.any([_is_missing(column) for column in labels], axis=0))
-    if len(rows) < 2:
-        raise ValueError(f"Selection needs two rows with a target, and it has {len(rows)}.")
-    return rows
+def cast_columns(
+    contents: Contents, target: Names, drop: Names, roles: Mapping[str, str | None]
+) -> tuple[list[str], dict[str, str], dict[str, str]]:
+    """The labels, the column of each role, and why each of the other non-features is none."""
+    labels = find_target(contents, target)
+    wanted_gone = listed(drop or ())
+    # A label goes by its exact name only: Sale* is meant for the columns beside SalePrice.
+    labels = [label for label in labels if label not in wanted_gone]
+    if not labels:
+        raise ValueError("drop= names the target.")
+    dropped = [n for n in find_columns(wanted_gone, contents.names, "drop=") if n not in labels]
+    left_out, named = dict.fromkeys(dropped, "dropped on request"), {}
+    for role, wanted in roles.items():
+        if wanted is not None:
+            (name,) = find_columns([wanted], contents.names, f"{role}=", patterns=False)
+            if name in labels:
+                raise ValueError(f"{name!r} is the target, so {role}= cannot name it as well.")
+            named[role], left_out[name] = name, f"gives {_ROLES[role]}"
+    return labels, named, left_out
 
 
 def _complete(contents: Contents, name: str, rows: IntArray, role: str) -> pl.Series:
     column: pl.Series = contents.take([name], dense=True).to_series()[rows]
-    if (is_missing := _is_missing(column)).any():
+    if (gaps := is_missing(column)).any():
         raise ValueError(
-            f"{role}= needs a value in every row, but {name!r} lacks {is_missing.sum()}, first "
-            f"in data row {rows[is_missing.argmax()] + 1}."
+            f"{role}= needs a value in every row, but {name!r} lacks {gaps.sum()}, first "
+            f"in data row {rows[gaps.argmax()] + 1}."
         )
     return column
 
 
-def _as_time(column: pl.Series) -> pl.Series:
+def _codes(column: pl.Series) -> IntArray:
+    return column.rank("dense").to_numpy().astype(np.intp) - 1
+
+
+def _times(column: pl.Series) -> IntArray:
     if column.dtype.is_numeric() or column.dtype.is_temporal():
-        return column
+        return _codes(column)
     text = column.cast(pl.String)
-    is_even = text.str.len_chars() == len(text[0])
-    is_sortable = text.str.contains(rf"{_PERIOD}|^[0-9]{{4}}-[0-9]{{2}}-[0-9]{{2}}[-0-9T:. ]*Z?$")
-    if not (fits := is_even & (is_sortable | text.str.contains("^[0-9]+$"))).all():
+    fits = text.str.contains(_SORTABLE) & (text.str.len_chars() == len(text[0]))
+    if not fits.all():
         raise ValueError(
             f"time= needs dates, numbers or periods like 2024-01, but {column.name!r} has "
             f"{quoted(text.filter(~fits)[0])}."
         )
-    return text
+    return _codes(text)
 
 
-def _codes(column: pl.Series) -> IntArray:
-    return column.rank("dense").to_numpy().astype(np.intp) - 1
+def _weights(column: pl.Series) -> FloatArray:
+    weights = column.cast(pl.Float64).to_numpy() if column.dtype.is_numeric() else np.zeros(1)
+    if not (weights.any() and np.isfinite(weights).all() and (weights >= 0).all()):
+        raise ValueError(
+            f"weights= needs finite numbers from 0 up, not all 0, and {column.name!r} has others."
+        )
+    return weights
+
+
+_READERS: dict[str, Any] = {"groups": _codes, "time": _times, "weights": _weights}

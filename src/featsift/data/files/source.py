@@ -35,6 +35,8 @@ class Source:
     def at(cls, path: Path) -> "Source":
         """Unpack the file if its first bytes say that it is packed, whatever its name."""
         content: Path | bytes = path
+        if path.is_dir():
+            return cls(path, path)
         if not path.is_file():  # A pipe can be read once only; a missing file raises here.
             with path.open("rb") as pipe:
                 content = _drain(pipe)
@@ -49,6 +51,10 @@ class Source:
         if not source.size:
             raise ValueError("The file is empty.")
         return source
+
+    @property
+    def is_folder(self) -> bool:
+        return self.path.is_dir()
 
     @property
     def plain_path(self) -> Path:

@@ -125,7 +125,9 @@ def _flat(column: pl.Series) -> pl.Series:
 def _printable(column: pl.Series) -> pl.Series:
     """The column in a dtype that polars writes as text; a duration is its seconds, as when read."""
     if _flat(column).dtype == pl.Object:
-        return pl.Series([None if value is None else str(value) for value in column], dtype=pl.String)
+        return pl.Series(
+            [None if value is None else str(value) for value in column], dtype=pl.String
+        )
     return column.dt.total_seconds(fractional=True) if column.dtype == pl.Duration else column
 
 
