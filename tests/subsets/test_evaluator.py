@@ -113,30 +113,25 @@ def test_spent_budget_still_scores_one_subset():
     assert evaluator.history.n_scored == 1
 
 
-def test_trials_may_differ_by_fold_and_hand_back_their_models():
-    trials = [Trial(0, np.array([2])), Trial(2, np.array([1, 4]))]
-    outcomes = list(refitter_of(Ridge()).run(trials, lambda model, trial: model))
-    for (fold, columns), (score, model) in zip(trials, outcomes, strict=True):
-        train, test = FOLDS[fold]
-        expected = Ridge().fit(X[train][:, columns], Y[train])
-        assert model.coef_ == pytest.approx(expected.coef_)
-        assert score == pytest.approx(expected.score(X[test][:, columns], Y[test]))
-
-
 def test_worker_processes_give_the_same_scores_on_one_core_each(monkeypatch):
     monkeypatch.setattr(workers, "_SECONDS_WORTH_PROCESSES", 0)
     monkeypatch.setattr(workers, "_SECONDS_WORTH_A_CALL", 0)
     trials = [Trial(fold, np.array([column])) for fold in range(3) for column in range(4)]
 
+    refitter = refitter_of(TREE)
+
+    def attempt(trial):
+        return refitter.score(refitter.fit(trial), trial), os.getpid(), core_count()
+
     def run(n_jobs):
         with using_cores(n_jobs):
-            return list(refitter_of(TREE).run(trials, lambda *_: (os.getpid(), core_count())))
+            return list(workers.Workers().map(attempt, trials))
 
     serial, spread = run(1), run(2)
-    assert [outcome.score for outcome in spread] == [outcome.score for outcome in serial]
-    assert {outcome.finding for outcome in serial} == {(os.getpid(), 1)}
-    assert spread[-1].finding[0] != os.getpid()
-    assert spread[-1].finding[1] == 1
+    assert [score for score, *_ in spread] == [score for score, *_ in serial]
+    assert {result[1:] for result in serial} == {(os.getpid(), 1)}
+    assert spread[-1][1] != os.getpid()
+    assert spread[-1][2] == 1
 
 
 def test_callers_backend_is_used_from_the_first_job():

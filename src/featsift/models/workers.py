@@ -14,6 +14,7 @@ from joblib.parallel import LokyBackend, effective_n_jobs, get_active_backend
 from sklearn.utils.parallel import Parallel, delayed
 from threadpoolctl import ThreadpoolController
 
+from featsift.checkpoint import NO_JOURNAL, Enclosure, Journal, enclosing, enclosure
 from featsift.parallel import core_count, spans, using_cores
 
 Job = TypeVar("Job")
@@ -44,15 +45,34 @@ class Workers:
     #: Over all instances, so that many short fits, as in a grid search, also start the workers.
     _seconds_of_all: ClassVar[float] = 0.0
 
-    def map(self, function: Callable[[Job], Result], jobs: Sequence[Job]) -> Iterator[Result]:
-        """Results in order; fewer than there are jobs if the deadline passes."""
+    def map(
+        self, function: Callable[[Job], Result], jobs: Sequence[Job], journal: Journal = NO_JOURNAL
+    ) -> Iterator[Result]:
+        """Results in order; fewer than there are jobs if the deadline passes.
+
+        Those that `journal` holds are not computed, and the others enter it as they finish.
+        """
+        ready, n_given = journal.recall(jobs), 0
+        places = [place for place in range(len(jobs)) if place not in ready]
+        arrivals = enumerate(self._compute(function, [jobs[place] for place in places]))
+        while True:
+            while n_given in ready:
+                yield ready.pop(n_given)
+                n_given += 1
+            if (arrival := next(arrivals, None)) is None:
+                return
+            place, result = places[arrival[0]], arrival[1]
+            journal.note(jobs[place], result)
+            ready[place] = result
+
+    def _compute(self, function: Callable[[Job], Result], jobs: Sequence[Job]) -> Iterator[Result]:
         for start, job in enumerate(jobs):
             if not self._has_time():
                 return
             if self._should_spread(len(jobs) - start):
                 yield from self._spread(function, jobs[start:])
                 return
-            yield from self._record(*_run(function, [job]))
+            yield from self._record(*_run(function, [job], enclosure()))
 
     def _has_time(self, _: object = None) -> bool:
         return time.monotonic() < self.deadline
@@ -86,8 +106,9 @@ class Workers:
             return_as="generator" if backend.supports_return_generator else "list",
         )
         tasks = takewhile(self._has_time, spans(len(jobs), size))
+        run = enclosure()
         with warnings.catch_warnings():  # Fits in threads race when they restore the filters.
-            for done in parallel(delayed(_run)(function, jobs[task]) for task in tasks):
+            for done in parallel(delayed(_run)(function, jobs[task], run) for task in tasks):
                 yield from self._record(*done)
 
     def _record(self, results: list[Result], seconds: float) -> list[Result]:
@@ -108,7 +129,9 @@ def _openmp() -> Any:
     return ThreadpoolController().select(user_api="openmp")
 
 
-def _run(function: Callable[[Job], Result], jobs: Sequence[Job]) -> tuple[list[Result], float]:
-    with using_cores(1), _openmp().limit(limits=1):
+def _run(
+    function: Callable[[Job], Result], jobs: Sequence[Job], run: Enclosure
+) -> tuple[list[Result], float]:
+    with using_cores(1), _openmp().limit(limits=1), enclosing(run):
         start = time.perf_counter()
         return [function(job) for job in jobs], time.perf_counter() - start

@@ -147,7 +147,7 @@ class BaseSelector(SelectorMixin, BaseEstimator):
             }
             candidates = _open_candidates(group_of, is_kept, flaws, size)
             if candidates.n_units:
-                selection = self._select(data, candidates, self._seed())
+                selection = self._run(data, candidates)
             elif size is None:
                 raise ValueError("Every column of X is a constant or an identifier.")
             else:
@@ -156,6 +156,9 @@ class BaseSelector(SelectorMixin, BaseEstimator):
         if selection.interrupted:
             raise KeyboardInterrupt
         return self
+
+    def _run(self, data: Dataset, candidates: Candidates) -> Selection:
+        return self._select(data, candidates, self._seed())
 
     def _task_for(self, y: Any) -> str:
         estimator = getattr(self, "estimator", None)

@@ -20,6 +20,7 @@ from featsift.parameters import check_number
 from featsift.progress import progress_bar
 from featsift.selectors.base import Selection, SizedSelector
 from featsift.selectors.candidates import Candidates
+from featsift.selectors.resumable import Resumable
 from featsift.subsets.evaluator import Evaluator, OutOfTime
 from featsift.subsets.fast import find_fast_scorer
 from featsift.subsets.history import History
@@ -29,7 +30,7 @@ _OUT_OF_TIME, _INTERRUPTED = "the time budget ran out", "the search was interrup
 
 
 @dataclass(kw_only=True, eq=False, repr=False)
-class ModelSelector(SizedSelector):
+class ModelSelector(Resumable, SizedSelector):
     """A selector that fits a model on folds and scores it on the rows held out."""
 
     estimator: Any = field(default=None, kw_only=False)
@@ -65,7 +66,8 @@ class ModelSelector(SizedSelector):
         folds = make_folds(self.cv, learner.data, learner.seed)
         scoring = Scoring.resolve(self.scoring, learner, folds)
         workers = Workers(threads=learner.estimator is None)
-        return Refitter(learner, scoring.usable(folds), scoring, train_weight, workers)
+        refitter = Refitter(learner, scoring.usable(folds), scoring, train_weight, workers)
+        return refitter.resuming(self._journal)
 
 
 @dataclass(kw_only=True, eq=False, repr=False)

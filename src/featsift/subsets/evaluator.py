@@ -4,6 +4,7 @@ import math
 import time
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from itertools import islice
 
 import numpy as np
@@ -107,7 +108,10 @@ class Evaluator:
             return
         for chunk in spans(len(batch), self.fast.chunk_size(columns)):
             self._check_time()
-            scores = self.fast.fold_scores(columns[chunk])
+            job = columns.base, columns.flips[chunk]
+            scores = self.refitter.journal.remember(
+                job, partial(self.fast.fold_scores, columns[chunk])
+            )
             is_scored = np.isfinite(scores).all(axis=1)
             if len(rows := chunk.start + np.flatnonzero(is_scored)):
                 self._record(batch[rows], keys[rows], scores[is_scored])

@@ -1,13 +1,14 @@
 """Scoring by fitting the model anew on every fold, which works for any estimator."""
 
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, field
-from functools import partial
-from typing import Any, NamedTuple
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 
 from featsift.arrays import FloatArray, IntArray
+from featsift.checkpoint import NO_JOURNAL, Journal
+from featsift.checkpoint.facts import Facts, hidden
 from featsift.models.inner_split import inner_splits
 from featsift.models.learner import Learner
 from featsift.models.scoring import Scoring
@@ -15,19 +16,14 @@ from featsift.models.splits import Fold
 from featsift.models.workers import Workers
 from featsift.subsets.batch import Batch
 
+FOLDS = "the folds of cv (a splitter that shuffles needs a seed)"
+
 
 class Trial(NamedTuple):
     """One model to fit: the number of its fold, and its columns of the table."""
 
     fold: int
     columns: IntArray
-
-
-class Outcome(NamedTuple):
-    """A trial's score, and what `inspect` made of its model."""
-
-    score: float
-    finding: Any
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,6 +39,11 @@ class Refitter:
     scoring: Scoring
     train_weight: float = 0.0
     workers: Workers = field(default_factory=Workers)
+    journal: Journal = NO_JOURNAL
+
+    def resuming(self, journal: Journal) -> Self:
+        """A copy that looks its scores up in `journal`, and enters new ones there."""
+        return replace(self, journal=journal.given("rows", self._row_facts))
 
     def fit(self, trial: Trial) -> Any:
         """A model fitted on the training rows of the trial's fold, some of which may stop it."""
@@ -60,27 +61,19 @@ class Refitter:
             if share
         )
 
-    def run(
-        self, trials: Sequence[Trial], inspect: Callable[[Any, Trial], Any] | None = None
-    ) -> Iterator[Outcome]:
-        """Outcomes in order, until the workers' deadline.
-
-        `inspect(model, trial)` runs beside the fit, maybe in another process; it can return the
-        model itself, or only what is needed of it.
-        """
-        return self.workers.map(partial(self._attempt, inspect=inspect), trials)
-
     def fold_scores(self, batch: Batch) -> Iterator[FloatArray]:
         """The fold scores of each subset of columns in turn, until the workers' deadline."""
         n_folds = len(self.folds)
         subsets = [members[members >= 0] for members in batch.members()]
-        scores = []
-        for outcome in self.run([Trial(fold, s) for s in subsets for fold in range(n_folds)]):
-            scores.append(outcome.score)
+        trials, scores = [Trial(fold, s) for s in subsets for fold in range(n_folds)], []
+        for score in self.workers.map(self._attempt, trials, self.journal):
+            scores.append(score)
             if len(scores) == n_folds:
                 yield np.array(scores)
                 scores.clear()
 
-    def _attempt(self, trial: Trial, inspect: Callable[[Any, Trial], Any] | None) -> Outcome:
-        model = self.fit(trial)
-        return Outcome(self.score(model, trial), None if inspect is None else inspect(model, trial))
+    def _attempt(self, trial: Trial) -> float:
+        return self.score(self.fit(trial), trial)
+
+    def _row_facts(self) -> Facts:
+        return {FOLDS: hidden(self.folds)}

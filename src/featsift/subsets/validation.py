@@ -1,13 +1,16 @@
 """Fits on folds or against a fixed validation set, with early stopping and importances."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property, partial
+from itertools import starmap
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from featsift.arrays import FloatArray, IntArray
+from featsift.checkpoint import Journal
+from featsift.checkpoint.facts import Facts, data_facts, hidden
 from featsift.data.dataset import Dataset
 from featsift.data.eval_set import with_eval_set
 from featsift.measures.importance import model_importance
@@ -17,7 +20,7 @@ from featsift.models.learner import Learner
 from featsift.models.scoring import Scoring
 from featsift.models.splits import Fold, make_folds
 from featsift.models.workers import Workers
-from featsift.subsets.refit import Refitter, Trial
+from featsift.subsets.refit import FOLDS, Refitter, Trial
 
 #: As the fold of a trial: every training row.
 ALL_ROWS = -1
@@ -129,9 +132,15 @@ class Validator(Refitter):
 
         Columns are ranked if `units` gives the unit of each column of the table.
         """
-        if len(self.folds) == 1:  # With nothing to do beside it, the model may use every core.
-            return (self._measure(trial, units) for trial in trials)
-        return self.workers.map(partial(self._measure, units=units), trials)
+        measure, journal = partial(self._measure, units=units), self._model_journal.under(units)
+        if len(self.folds) > 1:
+            return starmap(Finding, self.workers.map(measure, trials, journal))
+        # With nothing to do beside it, the model may use every core.
+        return (Finding(*journal.remember(trial, partial(measure, trial))) for trial in trials)
+
+    def remember(self, job: Any, compute: Callable[[], FloatArray]) -> FloatArray:
+        """Other work with this model and ranking, which a resumed run need not repeat."""
+        return self._model_journal.remember(job, compute)
 
     def importances(self, model: Any, trial: Trial, units: IntArray) -> FloatArray:
         """One value per column of the trial, from the model that `fit` gave for it."""
@@ -144,6 +153,16 @@ class Validator(Refitter):
         cuts = enumerate(self.inner_splits(trial.fold))
         values = [read(self.fit(trial, cut) if cut else model, apart) for cut, (_, apart) in cuts]
         return np.mean(values, axis=0)
+
+    @cached_property
+    def _model_journal(self) -> Journal:
+        """Copies with another model or ranking share `journal`, but no results."""
+        learner = self.learner
+        return self.journal.under(learner.estimator, learner.settings, learner.quick, self.ranking)
+
+    def _row_facts(self) -> Facts:
+        eval_set = "None" if self.eval_rows is None else hidden(data_facts(self.learner.data))
+        return {"eval_set": eval_set, FOLDS: hidden(self.splits)}
 
     def _training_rows(self, fold: int) -> IntArray:
         return np.arange(self.training.n_rows) if fold == ALL_ROWS else self.folds[fold][0]

@@ -27,11 +27,12 @@ from featsift.selectors.boosted.tally import (
     Tally,
 )
 from featsift.selectors.candidates import Candidates
+from featsift.selectors.resumable import Resumable
 from featsift.subsets.validation import Validator
 
 
 @dataclass(kw_only=True, eq=False, repr=False)
-class Boruta(RanksByImportance):
+class Boruta(RanksByImportance, Resumable):
     """Keep every column that beats shuffled columns, round after round.
 
     The answer is all that is relevant, copies included, and may be nothing.
@@ -54,7 +55,7 @@ class Boruta(RanksByImportance):
         Each round trains on one fold, so that a column's luck in this sample does not repeat.
     scoring : str, callable or None, default=None
         The score whose loss permutation measures.
-    time_budget, keep, feature_groups, task, random_state, n_jobs, verbose
+    time_budget, checkpoint, keep, feature_groups, task, random_state, n_jobs, verbose
         As in every selector. A group has the best verdict of its columns.
 
     Attributes
@@ -104,7 +105,7 @@ class Boruta(RanksByImportance):
         deadline = time.monotonic() + (self.time_budget or math.inf)
         validator = Validator.build(
             self.estimator, data, self._eval_set, self.cv, self.scoring, seed
-        )
+        ).resuming(self._journal)
         columns, place_of = _without_copies(data, candidates)
         validator = replace(validator, ranking=self._ranking(validator, columns))
         is_kept = np.isin(

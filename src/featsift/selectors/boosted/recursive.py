@@ -64,7 +64,7 @@ class RecursiveSelector(RanksByImportance, ModelSelector):
         deadline, n_units = self._deadline(), candidates.n_units
         validator = Validator.build(
             self.estimator, data, self._eval_set, self.cv, self.scoring, seed
-        )
+        ).resuming(self._journal)
         validator = replace(validator, ranking=self._ranking(validator, candidates.columns))
         floor = min(max(self.min_features_to_select, int(candidates.required.sum())), n_units)
         walk = Walk(validator, candidates, lambda: time.monotonic() >= deadline)

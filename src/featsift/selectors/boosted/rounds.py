@@ -40,8 +40,13 @@ def play(
         layers=layers[mixed],
         orders=shadows.orders(train, held_out, validator.training.n_rows, plain.data.n_rows),
     )
-    model = learner.fit(train, sources[mixed], held_out if plain.stops_early(len(train)) else None)
-    rows = held_out if validator.ranking.held_out else train
-    values = validator.ranking.read(learner, validator.scoring, sources[mixed], None, model, rows)
+    ranking, watched = validator.ranking, held_out if plain.stops_early(len(train)) else None
+
+    def importances() -> FloatArray:
+        model = learner.fit(train, sources[mixed], watched)
+        rows = held_out if ranking.held_out else train
+        return ranking.read(learner, validator.scoring, sources[mixed], None, model, rows)
+
+    values = validator.remember((fold, sources[mixed], learner.layers, learner.orders), importances)
     shares = settled(values / (np.abs(values).sum() or 1))[np.argsort(mixed)]
     return shares[: len(columns)], shares[len(columns) :]

@@ -64,12 +64,13 @@ class Walk:
 
     def shares_on_all_rows(self, units: IntArray) -> FloatArray:
         """Per unit of the table, its share of importance in one model of these on all rows."""
-        trial = Trial(ALL_ROWS, self.candidates.columns_of(units))
-        model = self.validator.fit(trial)
-        self.n_fits += 1
-        return self._shares(
-            trial, self.validator.importances(model, trial, self.candidates.unit_of)
+        trial, validator = Trial(ALL_ROWS, self.candidates.columns_of(units)), self.validator
+        importances = validator.remember(
+            trial,
+            lambda: validator.importances(validator.fit(trial), trial, self.candidates.unit_of),
         )
+        self.n_fits += 1
+        return self._shares(trial, importances)
 
     def pooled_order(self, step: Step) -> IntArray:
         """The units that any fold of a step holds: the required ones, then by mean share."""

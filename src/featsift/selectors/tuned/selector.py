@@ -16,6 +16,7 @@ from featsift.progress import progress_bar
 from featsift.selectors.base import BaseSelector, Selection, SizedSelector
 from featsift.selectors.boosted.base import TakesEvalSet
 from featsift.selectors.candidates import Candidates
+from featsift.selectors.resumable import Resumable
 from featsift.selectors.tuned.predicting import Predicts
 from featsift.selectors.tuned.race import Entry, Race
 from featsift.selectors.tuned.space import count_trials, import_optuna, propose, read_space, route
@@ -30,7 +31,7 @@ _ADOPTED = ("support_", "selected_", "ranking_", "scores_", "_reasons", "_detail
 
 
 @dataclass(kw_only=True, eq=False, repr=False)
-class TunedSelector(Predicts, TakesEvalSet, SizedSelector):
+class TunedSelector(Predicts, TakesEvalSet, Resumable, SizedSelector):
     """Search a model's parameters and the subset together, then predict with both.
 
     Parameters
@@ -46,7 +47,7 @@ class TunedSelector(Predicts, TakesEvalSet, SizedSelector):
         The settings to try; "grid" tries all.
     cv, scoring, n_features_to_select, keep, feature_groups, task
         By default the selector's own.
-    time_budget, random_state, n_jobs, verbose
+    time_budget, checkpoint, random_state, n_jobs, verbose
         As in every selector.
 
     Attributes
@@ -107,6 +108,7 @@ class TunedSelector(Predicts, TakesEvalSet, SizedSelector):
         routes = {name: route(name, selector) for name in space}
         cv, model = selector.cv if self.cv is None else self.cv, selector.estimator
         validator = Validator.build(model, data, self._eval_set, cv, selector.scoring, seed)
+        validator = validator.resuming(self._journal)
         bench = Bench(selector, routes, validator, cv, self._eval_set, deadline)
         race, interrupted = Race(bench), False
         total = count_trials(space, self.search, self.n_trials)
