@@ -34,6 +34,7 @@ _HOMES = {
     "RecursiveElimination": "selectors.boosted.elimination",
     "SequentialSelector": "selectors.wrappers.sequential",
     "StabilitySelector": "selectors.stability",
+    "TimeOrderedSplit": "models.time_split",
     "TunedSelector": "selectors.tuned",
     "TwoStageFilter": "selectors.filters.two_stage",
     "UnivariateSelector": "selectors.filters.univariate",
@@ -42,6 +43,7 @@ _HOMES = {
     "compare": "assessment.comparison",
     "load_selection": "assessment.saved",
     "read_table": "data.files",
+    "save_report": "reporting",
     "save_selection": "assessment.saved",
 }
 _MODULES = ["metrics", "plot"]

@@ -63,6 +63,10 @@ class Assessment:
         The held-out score against the number of columns, by rising size.
     has_signal : bool
         Whether the columns predict the target better than chance.
+    signal_p_value : float
+        Of the test behind `has_signal`, which holds from 0.05 down.
+    tolerance : float
+        The largest drop in score that counts as no loss.
     outcome : str
         "no_signal", "keep_all", "better", "no_loss" or "inconclusive".
     verdict : str
@@ -89,6 +93,8 @@ class Assessment:
     has_signal: bool
     outcome: Outcome
     verdict: str
+    signal_p_value: float = 1.0
+    tolerance: float = 0.0
 
     def to_dict(self) -> dict[str, Any]:
         """The same in the types of strict JSON; intervals and points become objects."""

@@ -1,6 +1,7 @@
 """Comparing scores that were measured on the same folds."""
 
 import numpy as np
+from scipy.special import stdtrit
 
 from featsift.arrays import BoolArray, FloatArray
 
@@ -30,3 +31,14 @@ def within_one_error(fold_scores: FloatArray) -> BoolArray:
     best = fold_scores[fold_scores.mean(axis=1).argmax()]
     lead, error = paired_difference(best, fold_scores)
     return lead <= error + _ROUNDING * np.abs(best).mean()
+
+
+def corrected_margin(fold_values: FloatArray, overlap: float) -> float:
+    """Half the width of the 95% interval of the mean of two or more fold values.
+
+    Folds share training rows, so their spread understates the error. Nadeau and Bengio add
+    `overlap`, the ratio of held-out rows to training rows, to the usual 1 / n.
+    """
+    n_folds = len(fold_values)
+    variance = fold_values.var(ddof=1) * (1 / n_folds + overlap)
+    return float(stdtrit(n_folds - 1, 0.975) * np.sqrt(variance))

@@ -162,11 +162,7 @@ class BaseSelector(SelectorMixin, BaseEstimator):
 
     def _task_for(self, y: Any) -> str:
         estimator = getattr(self, "estimator", None)
-        if self.task != "auto" or not hasattr(estimator, "__sklearn_tags__"):
-            return self.task
-        if is_classifier(estimator):
-            return "multilabel" if count_targets(y) > 1 else "classification"
-        return "regression" if is_regressor(estimator) else "auto"
+        return task_of_model(estimator, y) if self.task == "auto" else self.task
 
     def _check_task(self, data: Dataset) -> None:
         if data.task not in self._tasks:
@@ -177,10 +173,7 @@ class BaseSelector(SelectorMixin, BaseEstimator):
             )
 
     def _seed(self) -> int:
-        generator = check_random_state(self.random_state)
-        if isinstance(self.random_state, int | np.integer):
-            return int(self.random_state)  # An int `cv` then equals scikit-learn's with that seed.
-        return int(generator.randint(2**31 - 1))
+        return seed_from(self.random_state)
 
     def _store(
         self,
@@ -240,6 +233,23 @@ class SizedSelector(BaseSelector):
 
     def _size(self, n_groups: int, n_required: int) -> int | None:
         return resolve_size(self.n_features_to_select, n_groups, n_required)
+
+
+def task_of_model(estimator: Any, y: Any) -> str:
+    """The task that a model implies; "auto" if it implies none."""
+    if not hasattr(estimator, "__sklearn_tags__"):
+        return "auto"
+    if is_classifier(estimator):
+        return "multilabel" if count_targets(y) > 1 else "classification"
+    return "regression" if is_regressor(estimator) else "auto"
+
+
+def seed_from(random_state: int | np.random.RandomState | None) -> int:
+    """One whole number from a `random_state` in any of its forms."""
+    generator = check_random_state(random_state)
+    if isinstance(random_state, int | np.integer):
+        return int(random_state)  # An int `cv` then equals scikit-learn's with that seed.
+    return int(generator.randint(2**31 - 1))
 
 
 def _open_candidates(

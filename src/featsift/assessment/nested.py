@@ -1,0 +1,206 @@
+"""The honest score of a selector: it is run anew inside every fold."""
+
+from typing import Any
+
+import numpy as np
+
+from featsift.arrays import FloatArray, IntArray
+from featsift.assessment.held_out import HeldOut, Scores
+from featsift.assessment.result import Assessment, CurvePoint, Interval
+from featsift.assessment.setup import (
+    build_data,
+    build_held_out,
+    model_of,
+    outer_folds,
+    setting_of,
+    time_gap,
+)
+from featsift.assessment.signal import signal_p_value
+from featsift.assessment.verdict import conclude
+from featsift.models.workers import Workers
+from featsift.parallel import using_cores
+from featsift.parameters import check_number
+from featsift.progress import progress_bar
+from featsift.selectors.base import seed_from
+from featsift.selectors.picks import Pick, stability
+from featsift.selectors.rerun import Rerun
+
+_N_RANDOM, _N_CURVE_SIZES = 2, 6
+_SIGNAL_LEVEL = 0.05
+#: The default tolerance, as a share of what all columns gain over none.
+_TOLERATED_SHARE = 0.05
+
+
+def assess(
+    selector: Any,
+    X: Any,
+    y: Any,
+    *,
+    estimator: Any = None,
+    cv: Any = None,
+    scoring: Any = None,
+    groups: Any = None,
+    sample_weight: Any = None,
+    n_repeats: int = 1,
+    tolerance: float | None = None,
+    curve: bool = True,
+    task: str = "auto",
+    random_state: int | np.random.RandomState | None = 0,
+    n_jobs: int | None = None,
+    verbose: bool = False,
+) -> Assessment:
+    """Score a selector on rows that it never saw, beside all columns, random ones and none.
+
+    Parameters
+    ----------
+    selector : selector
+        One of featsift's or scikit-learn's, or a pipeline that ends in one. It is cloned, and
+        fitted on the training rows of each fold.
+    X, y, groups, sample_weight
+        As in a selector's `fit`.
+    estimator : estimator, optional
+        The model that is scored. By default the selector's own, else LightGBM, or ML-kNN for a
+        label matrix.
+    cv : int, splitter or (train, test) pairs, optional
+        The outer folds. By default five, or the selector's own if those are in time order. Groups
+        and time order are handed on to the selector's splits.
+    scoring : str or callable, optional
+        By default the selector's own, else log loss, R^2 or label-ranking average precision.
+    n_repeats : int, default=1
+        How often a number of folds is reshuffled.
+    tolerance : float, optional
+        The largest drop in score that counts as no loss. By default 5% of what all columns gain
+        over none.
+    curve : bool, default=True
+        Whether to score other numbers of columns too, which takes six more fits per fold.
+    task, random_state, n_jobs, verbose
+        As in every selector.
+
+    Returns
+    -------
+    Assessment
+
+    Examples
+    --------
+    >>> import numpy as np
+    >>> from featsift import MRMR, assess
+    >>> X = np.random.default_rng(0).normal(size=(60, 500))
+    >>> assess(MRMR(n_features_to_select=5), X, np.arange(60) % 2, curve=False).outcome
+    'no_signal'
+    """
+    if tolerance is not None:
+        check_number("tolerance", tolerance, 0)
+    seed = seed_from(random_state)
+    model = model_of(selector) if estimator is None else estimator
+    task = (setting_of(selector, "task") or task) if task == "auto" else task
+    scoring = setting_of(selector, "scoring") if scoring is None else scoring
+    with using_cores(n_jobs), progress_bar("assess", 2, verbose) as report:
+        data = build_data(X, y, task, model, sample_weight, groups)
+        folds = outer_folds(cv, n_repeats, data, seed, setting_of(selector, "cv"))
+        rerun = Rerun(selector, data, seed, time_gap(folds))
+        on_numbers = estimator is None and rerun.needs_numbers
+        held_out = build_held_out(model, data, folds, scoring, seed, on_numbers)
+        picks: list[Pick] = []
+        for pick in Workers().map(rerun, [train for train, _ in held_out.folds]):
+            picks.append(pick)
+            report(len(picks) / len(held_out.folds))
+        sizes = _curve_sizes(picks) if curve else []
+        subsets = _baselines(picks, seed) + [_best(picks, size) for size in sizes]
+        found = held_out.measure(subsets, 2, lambda share: report(1 + share))
+    return _summarise(held_out, picks, sizes, found, tolerance)
+
+
+def _baselines(picks: list[Pick], seed: int) -> list[list[IntArray]]:
+    """Per fold: the selected columns, all, none, and random ones of the same number."""
+    rng, everything = np.random.default_rng(seed), np.arange(len(picks[0].support))
+    selected = [np.flatnonzero(pick.support) for pick in picks]
+    random = [
+        [rng.choice(everything, len(columns), replace=False) for columns in selected]
+        for _ in range(_N_RANDOM)
+    ]
+    return [selected, [everything] * len(picks), [everything[:0]] * len(picks), *random]
+
+
+def _curve_sizes(picks: list[Pick]) -> list[int]:
+    """Sizes below the whole in equal ratios, with the nearest moved to the selector's own."""
+    n_columns = len(picks[0].support)
+    if any(pick.order is None for pick in picks):
+        return []
+    if n_columns <= _N_CURVE_SIZES + 1:
+        return list(range(1, n_columns))
+    sizes = np.geomspace(1, n_columns, _N_CURVE_SIZES + 1)[:-1].round().astype(int)
+    sizes = np.maximum(sizes, np.arange(1, _N_CURVE_SIZES + 1))
+    if 0 < (own := int(np.median([pick.support.sum() for pick in picks]))) < n_columns:
+        sizes[np.abs(np.log(sizes / own)).argmin()] = own
+    return sizes.tolist()
+
+
+def _best(picks: list[Pick], size: int) -> list[IntArray]:
+    return [pick.order[:size] for pick in picks if pick.order is not None]
+
+
+def _summarise(
+    held_out: HeldOut,
+    picks: list[Pick],
+    sizes: list[int],
+    found: list[Scores],
+    tolerance: float | None,
+) -> Assessment:
+    data, scoring = held_out.learner.data, held_out.scoring
+    selected, everything, none, *others = found
+    by_fold, samples, _ = zip(*others[:_N_RANDOM], strict=True)
+    random = Scores(np.mean(by_fold, axis=0), np.mean(samples, axis=0), [])
+    named = {"selected": selected, "all": everything, "random": random, "none": none}
+    means = {name: float(scores.by_fold.mean()) for name, scores in named.items()}
+    supports = np.array([pick.support for pick in picks])
+    n_selected = supports.sum(axis=1).tolist()
+
+    # Folds can all agree by luck: no difference in n rows still allows one in 3 / n of them.
+    is_counted = data.task != "regression" and scoring.name != "custom" and not supports.all()
+    n_held_out = len(np.unique(np.concatenate([test for _, test in held_out.folds])))
+
+    def interval(values: FloatArray, least: float = 0.0) -> Interval:
+        mean, margin = float(values.mean()), max(held_out.margin(values), least)
+        return Interval(mean, mean - margin, mean + margin)
+
+    leads = {
+        name: interval(selected.samples - named[name].samples, 3 / n_held_out * is_counted)
+        for name in ("all", "random", "none")
+    }
+    points = dict(zip(sizes, others[_N_RANDOM:], strict=True))
+    if not sizes and (own := round(np.mean(n_selected))):
+        points[own] = selected
+    points[data.n_columns] = everything
+    # Two tries at finding a signal, so the smaller p-value counts double.
+    tries = [signal_p_value(s.leanings, held_out.folds, scoring) for s in (selected, everything)]
+    p_value = min(1.0, 2 * min(tries))
+    if tolerance is None:
+        tolerance = _TOLERATED_SHARE * max(0.0, means["all"] - means["none"])
+    has_signal = p_value <= _SIGNAL_LEVEL
+    outcome, verdict = conclude(
+        has_signal, leads["all"], tolerance, n_selected, data.n_columns, scoring.name
+    )
+    return Assessment(
+        task=data.task,
+        scoring=scoring.name,
+        model="tempered " * held_out.is_tempered + held_out.model_name,
+        n_rows=data.n_rows,
+        names=data.names,
+        score=means["selected"],
+        score_all=means["all"],
+        score_random=means["random"],
+        score_none=means["none"],
+        fold_scores={name: scores.by_fold.tolist() for name, scores in named.items()},
+        versus_all=leads["all"],
+        versus_random=leads["random"],
+        versus_none=leads["none"],
+        n_selected=n_selected,
+        frequencies=supports.mean(axis=0).tolist(),
+        stability=stability(supports),
+        curve=[CurvePoint(size, *interval(scores.samples)) for size, scores in points.items()],
+        has_signal=has_signal,
+        signal_p_value=p_value,
+        tolerance=float(tolerance),
+        outcome=outcome,
+        verdict=verdict,
+    )
