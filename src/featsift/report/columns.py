@@ -5,14 +5,14 @@ from typing import Any
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.colors import LinearSegmentedColormap
-from matplotlib.ticker import MaxNLocator
+from matplotlib.ticker import MaxNLocator, NullLocator
 
 from featsift.arrays import Array, IntArray
 from featsift.assessment.result import Assessment
 from featsift.measures.kept import KeptRedundancy
 from featsift.parameters import check_number
-from featsift.report.results import check_selector, holder_of, require
-from featsift.report.style import DROPPED, INK, KEPT, MARK, legend, name_ticks, start
+from featsift.report.results import SHARE, check_selector, holder_of, require, score_meaning
+from featsift.report.style import DROPPED, INK, KEPT, MARK, height_for, legend, name_ticks, start
 
 TOP = 20
 _BLUES = LinearSegmentedColormap.from_list("blues", ["#f4f7fa", "#8dbbe0", KEPT, "#0c3557"], 10)
@@ -36,8 +36,8 @@ def importances(selector: Any, *, top: int = TOP, ax: Axes | None = None) -> Axe
     if spread is not None:
         whiskers = {"fmt": "none", "ecolor": INK, "elinewidth": 1, "label": "± 1 s.d."}
         ax.errorbar(values, range(len(rows)), xerr=spread[rows], **whiskers)  # type: ignore[arg-type]
-    is_share = holder_of(selector, "importance_") is not None
-    label = "Share of the importance" if is_share else "The method's score"
+    label = SHARE if boruta else score_meaning(selector)
+    is_share = label == SHARE
     return _finish(ax, selector._names, rows, label, is_share)
 
 
@@ -61,8 +61,9 @@ def boruta(selector: Any, *, top: int = TOP, ax: Axes | None = None) -> Axes:
             ax.hlines(places, low, high, color=color, linewidth=4)
             ax.plot(median, places, "o", color=color, mec="white", ms=6, label=verdict.title())
     # The decisions are made near the shadows, far below the strongest columns.
-    ax.set_xscale("symlog", linthresh=max(float(fitted.shadow_history_.mean()), 0.001), subs=[])
-    _finish(ax, fitted._names, rows, "Share of the importance", True)
+    ax.set_xscale("symlog", linthresh=max(float(fitted.shadow_history_.mean()), 0.001))
+    ax.xaxis.set_minor_locator(NullLocator())
+    _finish(ax, fitted._names, rows, SHARE, True)
     legend(ax, 2 if len(ax.lines) > 3 else 3)
     ticks = np.array([0, 0.001, 0.003, 0.01, 0.03, 0.1, 0.3, 1])
     is_apart = (ticks == 0) | (ticks >= fitted.shadow_history_.mean() / 3)
@@ -112,8 +113,9 @@ def redundancy(measured: KeptRedundancy, *, ax: Axes | None = None) -> Axes:
     edges = np.arange(count) - 0.5
     cells = ax.pcolormesh(edges, edges, below, cmap=_BLUES, vmin=0, vmax=1, ec="white", lw=0.5)
     name_ticks(ax.yaxis, measured.names[1:])
-    name_ticks(ax.xaxis, measured.names[:-1], rotation=90, ha="right", va="center",
-               rotation_mode="anchor")
+    name_ticks(
+        ax.xaxis, measured.names[:-1], rotation=90, ha="right", va="center", rotation_mode="anchor"
+    )
     ax.spines[:].set_visible(False)
     ax.yaxis.set_inverted(True)
     key = ax.inset_axes((0.5, 0.95, 0.48, 0.03) if count > 4 else (0.5, 1.16, 0.48, 0.03))
@@ -121,6 +123,11 @@ def redundancy(measured: KeptRedundancy, *, ax: Axes | None = None) -> Axes:
     bar.set_label("Redundancy, |r|")
     key.spines[:].set_visible(False)
     return ax
+
+
+def matrix_height(count: int) -> float:
+    """Inches for `redundancy`, whose names also run along the bottom."""
+    return height_for(count) + 0.6
 
 
 def _leaders(ranks: Array, top: int) -> IntArray:
@@ -137,7 +144,7 @@ def _bars(ax: Axes, values: Array, groups: dict[str, tuple[Array, str]]) -> None
 def _finish(ax: Axes, names: list[str], rows: IntArray, label: str, is_share: bool) -> Axes:
     name_ticks(ax.yaxis, [names[row] for row in rows])
     ax.set_ylim(len(rows) - 0.4, -0.6)
-    ax.set_xlabel(label + f"\n(the first {len(rows)} of {len(names):,} columns)" * (len(rows) < len(names)))
+    ax.set_xlabel(label)
     ax.xaxis.set_major_locator(MaxNLocator(5))
     if is_share:
         ax.xaxis.set_major_formatter(lambda share, _: f"{100 * share:.4g}%")

@@ -24,9 +24,8 @@ def score_curve(result: Any, *, ax: Axes | None = None) -> Axes:
     if isinstance(result, Assessment):
         return _held_out_curve(result, start(ax))
     check_selector(result, "plot.score_curve")
-    staged = holder_of(result, "stop_reason_")
-    if holder_of(result, "path_") is None and staged and staged.history_[0].score is not None:
-        return _staged_curve(staged, start(ax))
+    if has_score_curve(result) and holder_of(result, "path_") is None:
+        return _staged_curve(holder_of(result, "stop_reason_"), start(ax))
     search = require(result, "path_", "score_curve", f"an Assessment, or {_SEARCHES}")
     ax, scale = start(ax), Scale.of(search.scoring_)
     sizes, scores, spread = _gather(search.path_, "n_features", "score", "std")
@@ -35,6 +34,12 @@ def score_curve(result: Any, *, ax: Axes | None = None) -> Axes:
     ax.fill_between(sizes, scores - spread, scores + spread, color=INK, alpha=0.12, linewidth=0)
     _mark_choice(ax, search, "n_features", scale)
     return _finish(ax, size_label(search), scale, "optimistic")
+
+
+def has_score_curve(selector: Any) -> bool:
+    """Whether it scored subsets of its own. PG-GFE does so only to choose a size."""
+    staged = holder_of(selector, "stop_reason_")
+    return bool(holder_of(selector, "path_") or (staged and staged.history_[0].score is not None))
 
 
 def pareto_front(selector: Any, *, ax: Axes | None = None) -> Axes:
@@ -141,9 +146,9 @@ def _mark_choice(ax: Axes, search: Any, field: str, scale: Scale) -> None:
 
 def _finish(ax: Axes, x_label: str, scale: Scale, kind: str, n_entries: int = 2) -> Axes:
     """On axes that hold both kinds of score, only the legend tells them apart."""
-    label = f"{scale.label[0].upper()}{scale.label[1:]}, {kind}\n({scale.direction})"
+    label = f"{scale.heading}, {kind}"
     is_shared = ax.get_ylabel() not in ("", label)
-    ax.set_ylabel(label.replace(f", {kind}", "") if is_shared else label)
+    ax.set_ylabel(scale.heading if is_shared else label)
     count_axis(ax, x_label)
     legend(ax, n_entries)
     return ax

@@ -1,5 +1,6 @@
 """How a score reads to a person: `neg_log_loss` of -0.31 is a log loss of 0.31."""
 
+import math
 from dataclasses import dataclass
 from typing import Any, Self
 
@@ -32,6 +33,10 @@ class Scale:
     def direction(self) -> str:
         return "lower is better" if self.lower_is_better else "higher is better"
 
+    @property
+    def heading(self) -> str:
+        return self.label[0].upper() + self.label[1:]
+
     def shown(self, score: Any) -> Any:
         """A score, a difference of scores or an array of them."""
         return 0 - score if self.lower_is_better else score  # Unlike -score, this gives no -0.
@@ -42,6 +47,8 @@ class Scale:
 
 def number_text(value: float, *, signed: bool = False) -> str:
     """Four decimals or significant digits, with no exponent in everyday magnitudes."""
+    if not math.isfinite(value):
+        return {math.inf: "∞", -math.inf: "\N{MINUS SIGN}∞"}.get(value, "")
     size, sign = abs(value), "+" if signed and value else ""
     decimals = sum(size < 10**power for power in range(4))
     form = ".2e" if size >= 1e12 or 0 < size < 1e-4 else f",.{decimals}f"

@@ -7,6 +7,7 @@ from typing import Any
 from matplotlib import font_manager, rcParams
 from matplotlib.axes import Axes
 from matplotlib.axis import Axis
+from matplotlib.figure import Figure
 from matplotlib.ticker import LogLocator, MaxNLocator, NullLocator
 
 from featsift.report.names import shortened
@@ -14,6 +15,10 @@ from featsift.report.names import shortened
 #: These stay apart for colour-blind readers, and in grey print.
 KEPT, DROPPED, MARK, INK, GRID = "#1f6fb2", "#b4bcc6", "#d9730d", "#48525e", "#e6e9ed"
 _NAME_WIDTH = 26
+
+
+class BrowserFigure(Figure):
+    """A figure whose text a browser will draw, with fonts of its own."""
 
 
 def start(ax: Axes | None, n_rows: int | None = None, grid: Any = "y") -> Axes:
@@ -64,7 +69,10 @@ def count_axis(ax: Axes, label: str) -> None:
 def name_ticks(axis: Axis, names: Sequence[str], **options: Any) -> None:
     """A tick per name, which is never read as mathematics or TeX."""
     labels = [shortened(name, _NAME_WIDTH) for name in names]
-    families = [*rcParams["font.family"], *_fallback_fonts("".join(labels))]
+    families = [
+        *rcParams["font.family"],
+        *_fallback_fonts("".join(labels) * (not isinstance(axis.figure, BrowserFigure))),
+    ]
     axis.set_ticks(
         range(len(labels)), labels, parse_math=False, usetex=False, family=families, **options
     )
