@@ -19,6 +19,7 @@ from featsift.assessment.result import Assessment
 from featsift.data.files.atomic import write_text
 from featsift.data.files.options import Options
 from featsift.data.table import Table
+from featsift.selectors.base import BaseSelector
 
 FORMAT = "featsift-selection"
 #: Raised only when a reader of the last version would misread a file; new keys do not raise it.
@@ -35,6 +36,7 @@ class SavedSelection(SelectorMixin, BaseEstimator):
     selected: list[str]
     columns: list[str]
     by_name: bool = True
+    left_out: dict[str, str] = field(default_factory=dict)
     task: str | None = None
     target: list[str] = field(default_factory=list)
     method: str | None = None
@@ -102,6 +104,8 @@ def save_selection(
     *,
     assessment: Assessment | None = None,
     target: str | Sequence[str] = (),
+    columns: Sequence[str] | None = None,
+    left_out: Mapping[str, str] | None = None,
     reading: Mapping[str, Any] | None = None,
     command: str | None = None,
 ) -> None:
@@ -115,6 +119,10 @@ def save_selection(
         What `assess` said about the selector.
     target : str or list of str, optional
         The names of the target columns.
+    columns : list of str, optional
+        All columns of the table, where the selector was given only some of them.
+    left_out : dict, optional
+        Why it was not given the others, by name.
     reading : dict, optional
         The options that `read_table` needed; `featsift apply` takes them up.
     command : str, optional
@@ -132,12 +140,15 @@ def save_selection(
     ...     list(load_selection(path).transform(X))
     ['petal length (cm)']
     """
+    if not isinstance(selector, BaseSelector):
+        raise TypeError(f"save_selection takes a featsift selector, not {type(selector).__name__}.")
     check_is_fitted(selector)
-    columns, seed = selector._names, selector.random_state
+    names, seed = selector._names, selector.random_state
     saved = SavedSelection(
-        selected=[columns[column] for column in selector.selected_],
-        columns=columns,
+        selected=[names[column] for column in selector.selected_],
+        columns=list(names if columns is None else columns),
         by_name=selector._labels is not None,
+        left_out=dict(left_out or {}),
         task=selector.task_,
         target=[target] if isinstance(target, str) else list(target),
         method=type(selector).__name__,
@@ -174,6 +185,8 @@ def describe(value: Any) -> Any:
     """A value in the types of strict JSON: an estimator by its class and parameters."""
     if isinstance(value, np.ndarray | np.generic):
         return describe(value.tolist())
+    if isinstance(value, os.PathLike):
+        return os.fspath(value)
     if value is None or isinstance(value, str | int):
         return value
     if isinstance(value, float):

@@ -61,13 +61,16 @@ def copy_columns(
     file: BinaryIO,
     name: Path,
     *,
+    among: Sequence[str] | None = None,
+    target: Sequence[str] = (),
     also: Sequence[str] = (),
     options: Mapping[str, Any] | None = None,
     remembered: Mapping[str, Any] | None = None,
 ) -> Copy:
     """Write `columns` of `path`, then those that `also` matches, in the format of `name`.
 
-    `remembered` are the reading options that another file needed.
+    With `among`, the names are stand-ins, and count by their position there among the file's
+    columns other than `target`. `remembered` are the reading options that another file needed.
     """
     kind = format_of(name)
     with naming(path):
@@ -77,8 +80,10 @@ def copy_columns(
             raise ValueError("Only a svmlight file can be written as one: write .csv or .parquet.")
         verbatim = kind in ("csv", "tsv") or (kind == "xlsx" and reader is read_excel)
         contents, given, reused = read_remembering(
-            source, columns, verbatim, options or {}, remembered or {}
+            source, () if among else columns, verbatim, options or {}, remembered or {}
         )
+        if among:
+            columns = _by_position(contents, columns, among, target)
         names = find_columns(columns, contents.names, "The selection", patterns=False)
         names = list(dict.fromkeys(names + find_columns(also, contents.names, "keep")))
         if not names:
@@ -89,6 +94,20 @@ def copy_columns(
         else:
             _write(_frame(contents, names), stream, kind, contents, _needs_bom(source, given))
     return Copy(contents.n_rows, names, reused)
+
+
+def _by_position(
+    contents: Contents, columns: Sequence[str], among: Sequence[str], target: Sequence[str]
+) -> list[str]:
+    labels = set(target or contents.own_target())
+    features = [name for name in contents.names if name not in labels]
+    if len(features) != len(among):
+        raise ValueError(
+            f"The selection was made among {len(among)} columns without names, so the file needs "
+            f"as many besides its target, not {len(features)}."
+        )
+    name_for = dict(zip(among, features, strict=True))
+    return [name_for[column] for column in columns]
 
 
 def _write(frame: pl.DataFrame, file: BinaryIO, kind: str, origin: Contents, bom: bool) -> None:

@@ -1,6 +1,6 @@
 """A file's columns by the part that they play in a selection."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any

@@ -5,6 +5,7 @@ from typing import Any
 from sklearn.impute import SimpleImputer
 from sklearn.pipeline import Pipeline
 
+from featsift.data.numeric import NumericEncoder
 from featsift.subsets.fast.base import FastScorer
 from featsift.subsets.fast.linear import LinearScorer
 from featsift.subsets.fast.logistic import LogisticScorer
@@ -37,4 +38,6 @@ def _steps(estimator: Any) -> list[Any]:
 
 
 def _only_fills_gaps(step: Any) -> bool:
+    if type(step) is NumericEncoder:
+        return True
     return type(step) is SimpleImputer and str(step.missing_values) == "nan"

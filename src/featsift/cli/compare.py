@@ -1,0 +1,5 @@
+"""`featsift compare`: several methods on the same folds."""
+
+
+def compare() -> None:
+    """Score several methods on the same held-out rows."""

@@ -1,0 +1,79 @@
+"""What `select` was asked, and the shell command and the Python that ask it again."""
+
+import shlex
+from dataclasses import dataclass, fields
+from pathlib import Path
+from typing import Any
+
+from featsift.cli.job import Job
+from featsift.cli.options import Reading, Roles, Screening, Search, given
+from featsift.data.files.atomic import check_writable
+from featsift.report.code import _enclosed as enclosed
+from featsift.report.code import _source as source_of
+from featsift.report.names import visible
+
+SELECTION, REPORT = "selection.json", "report.html"
+_FLAGS = {"size": "-k", "settings": "--set"}
+
+
+@dataclass(frozen=True)
+class Request:
+    file: Path
+    method: str
+    roles: Roles
+    search: Search
+    screening: Screening
+    reading: Reading
+    assess: bool = True
+    out: Path | None = None
+    checkpoint: Path | None = None
+
+    @property
+    def outputs(self) -> list[Path]:
+        return [self.out / name for name in (SELECTION, REPORT)] if self.out else []
+
+    def check_outputs(self) -> None:
+        """Refuse now what would fail after the search, or would destroy the input."""
+        for path in self.outputs:
+            check_writable(path, [self.file], make_folder=True)
+        if self.checkpoint is not None:
+            check_writable(self.checkpoint, [self.file], make_folder=True)
+            if self.checkpoint.resolve() in [p.resolve() for p in (*self.outputs, self.out) if p]:
+                raise ValueError(f"--checkpoint and --out would both write {self.checkpoint}.")
+
+    def command(self) -> str:
+        """With the options that bear on the result."""
+        file = str(self.file)
+        words = ["featsift", "select", "./" * file.startswith("-") + file]
+        for bundle in (self.roles, self.search, self.screening, self.reading):
+            defaults = {field.name: field.default for field in fields(bundle)}
+            for name, value in given(bundle).items():
+                flag = _FLAGS.get(name, f"--{name.replace('_', '-')}")
+                for each in value if isinstance(value, list) else [value]:
+                    words += [flag, str(each)] * (each != defaults[name])
+        words += ["--method", self.method] * (self.method != "auto")
+        return shlex.join(words + ["--no-assess"] * (not self.assess))
+
+    def code(self, job: Job, selector: Any) -> str:
+        """Python that gives the same selection and assessment, below the command as a comment."""
+        imports = {"from featsift.data.files import read_study"}
+        study, roles = job.study, given(self.roles) | given(self.reading)
+        if leaks := [suspect.name for suspect in job.suspects if not suspect.excuse]:
+            roles["drop"] = [*roles.get("drop", []), *leaks]
+        rows = [f"groups=study.{job.grouping}"] * bool(job.grouping)
+        rows += ["sample_weight=study.weights"] * (study.weights is not None)
+
+        def written(arguments: dict[str, Any]) -> list[str]:
+            return [f"{n}={source_of(v, imports)}" for n, v in arguments.items() if v is not None]
+
+        lines = [
+            enclosed("study = read_study(", [repr(str(self.file)), *written(roles)], ")"),
+            f"selector = {source_of(selector, imports)}",
+            enclosed("selector.fit(", ["study.X", "study.y", *rows], ")"),
+        ]
+        if self.assess:
+            imports.add("from featsift import assess")
+            settings = written(job.assessing(self.search))
+            arguments = ["selector", "study.X", "study.y", *rows, *settings]
+            lines.append(enclosed("assessment = assess(", arguments, ")"))
+        return "\n".join([f"# {visible(self.command())}", "", *sorted(imports), "", *lines])
