@@ -9,6 +9,7 @@ import numpy as np
 from sklearn.dummy import DummyClassifier, DummyRegressor
 
 from featsift.arrays import Array, FloatArray, IntArray
+from featsift.assessment.result import Interval
 from featsift.assessment.signal import leanings, witnesses
 from featsift.assessment.tempering import N_STRENGTHS, cross_fitted, tempered_scores
 from featsift.models.inner_split import is_in_time_order
@@ -44,6 +45,7 @@ class Scores(NamedTuple):
     by_fold: FloatArray
     samples: FloatArray
     leanings: list[Any]
+    subsets: list[Any]
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -76,22 +78,33 @@ class HeldOut(Refitter):
             for key, trial in zip(keys[-1], trials, strict=True):
                 jobs.setdefault(key, Job(trial, position < n_testifying))
         found = {}
-        for key, result in zip(jobs, self.workers.map(self._run, list(jobs.values())), strict=True):
-            found[key] = result
+        results = self.workers.map(self._run, list(jobs.values()), self.journal)
+        for key, result in zip(jobs, results, strict=True):
+            found[key] = Measurement(*result)
             report(len(found) / len(jobs))
-        return [self._gather([found[key] for key in by_fold]) for by_fold in keys]
+        return [self._gather([found[key] for key in by_fold], by_fold) for by_fold in keys]
 
-    def margin(self, samples: FloatArray) -> float:
-        """Half the width of the 95% interval of a mean of `Scores.samples`, or of differences."""
+    def interval(self, samples: FloatArray, least: float = 0.0) -> Interval:
+        """The mean of `Scores.samples` with its 95% interval, at least `least` to either side."""
         n_train, n_test = np.sum([[len(train), len(test)] for train, test in self.folds], axis=0)
-        return corrected_margin(samples, n_test / n_train if len(self.folds) > 1 else 0.0)
+        overlap = n_test / n_train if len(self.folds) > 1 else 0.0
+        mean, margin = float(samples.mean()), max(corrected_margin(samples, overlap), least)
+        return Interval(mean, mean - margin, mean + margin)
 
-    def _gather(self, found: list[Measurement]) -> Scores:
+    def lead(self, scores: Scores, base: Scores) -> Interval:
+        """By how much `scores` are ahead of `base`, fold by fold."""
+        # Folds can all agree by luck: no mistake in n rows still allows one in 3 / n of them.
+        is_counted = self.learner.data.task != "regression" and self.scoring.name != "custom"
+        n_rows = len(np.unique(np.concatenate([test for _, test in self.folds])))
+        least = 3 / n_rows if is_counted and scores.subsets != base.subsets else 0.0
+        return self.interval(scores.samples - base.samples, least)
+
+    def _gather(self, found: list[Measurement], subsets: list[Any]) -> Scores:
         scores = np.array([measurement.scores for measurement in found])
         by_fold = cross_fitted(scores, self._teachers) if self.is_tempered else scores[:, 0]
         blocks = found[0].blocks
         samples = by_fold if len(found) > 1 else by_fold + blocks - blocks.mean()
-        return Scores(by_fold, samples, [measurement.leanings for measurement in found])
+        return Scores(by_fold, samples, [measurement.leanings for measurement in found], subsets)
 
     @cached_property
     def _teachers(self) -> Array:

@@ -4,26 +4,17 @@ from typing import Any
 
 import numpy as np
 
-from featsift.arrays import FloatArray, IntArray
+from featsift.arrays import IntArray
+from featsift.assessment.experiment import Request, experiment
 from featsift.assessment.held_out import HeldOut, Scores
-from featsift.assessment.result import Assessment, CurvePoint, Interval
-from featsift.assessment.setup import (
-    build_data,
-    build_held_out,
-    model_of,
-    outer_folds,
-    setting_of,
-    time_gap,
-)
+from featsift.assessment.result import Assessment, CurvePoint
 from featsift.assessment.signal import signal_p_value
 from featsift.assessment.verdict import conclude
-from featsift.models.workers import Workers
+from featsift.checkpoint import CheckpointPath
 from featsift.parallel import using_cores
 from featsift.parameters import check_number
 from featsift.progress import progress_bar
-from featsift.selectors.base import seed_from
 from featsift.selectors.picks import Pick, stability
-from featsift.selectors.rerun import Rerun
 
 _N_RANDOM, _N_CURVE_SIZES = 2, 6
 _SIGNAL_LEVEL = 0.05
@@ -48,6 +39,7 @@ def assess(
     random_state: int | np.random.RandomState | None = 0,
     n_jobs: int | None = None,
     verbose: bool = False,
+    checkpoint: CheckpointPath = None,
 ) -> Assessment:
     """Score a selector on rows that it never saw, beside all columns, random ones and none.
 
@@ -73,6 +65,8 @@ def assess(
         over none.
     curve : bool, default=True
         Whether to score other numbers of columns too, which takes six more fits per fold.
+    checkpoint : path, optional
+        A file that keeps finished folds, so that the same call goes on after a crash.
     task, random_state, n_jobs, verbose
         As in every selector.
 
@@ -90,22 +84,29 @@ def assess(
     """
     if tolerance is not None:
         check_number("tolerance", tolerance, 0)
-    seed = seed_from(random_state)
-    model = model_of(selector) if estimator is None else estimator
-    task = (setting_of(selector, "task") or task) if task == "auto" else task
-    scoring = setting_of(selector, "scoring") if scoring is None else scoring
-    with using_cores(n_jobs), progress_bar("assess", 2, verbose) as report:
-        data = build_data(X, y, task, model, sample_weight, groups)
-        folds = outer_folds(cv, n_repeats, data, seed, setting_of(selector, "cv"))
-        rerun = Rerun(selector, data, seed, time_gap(folds))
-        on_numbers = estimator is None and rerun.needs_numbers
-        held_out = build_held_out(model, data, folds, scoring, seed, on_numbers)
-        picks: list[Pick] = []
-        for pick in Workers().map(rerun, [train for train, _ in held_out.folds]):
+    request = Request(
+        X=X,
+        y=y,
+        estimator=estimator,
+        cv=cv,
+        scoring=scoring,
+        groups=groups,
+        sample_weight=sample_weight,
+        n_repeats=n_repeats,
+        task=task,
+        random_state=random_state,
+    )
+    with (
+        using_cores(n_jobs),
+        experiment("assess", [selector], request, checkpoint) as run,
+        progress_bar("assess", 2, verbose) as report,
+    ):
+        held_out, picks = run.held_out, list[Pick]()
+        for pick in run.picks(0):
             picks.append(pick)
             report(len(picks) / len(held_out.folds))
         sizes = _curve_sizes(picks) if curve else []
-        subsets = _baselines(picks, seed) + [_best(picks, size) for size in sizes]
+        subsets = _baselines(picks, held_out.learner.seed) + [_best(picks, k) for k in sizes]
         found = held_out.measure(subsets, 2, lambda share: report(1 + share))
     return _summarise(held_out, picks, sizes, found, tolerance)
 
@@ -148,25 +149,13 @@ def _summarise(
 ) -> Assessment:
     data, scoring = held_out.learner.data, held_out.scoring
     selected, everything, none, *others = found
-    by_fold, samples, _ = zip(*others[:_N_RANDOM], strict=True)
-    random = Scores(np.mean(by_fold, axis=0), np.mean(samples, axis=0), [])
+    by_fold, samples, _, subsets = zip(*others[:_N_RANDOM], strict=True)
+    random = Scores(np.mean(by_fold, axis=0), np.mean(samples, axis=0), [], subsets[0])
     named = {"selected": selected, "all": everything, "random": random, "none": none}
     means = {name: float(scores.by_fold.mean()) for name, scores in named.items()}
     supports = np.array([pick.support for pick in picks])
     n_selected = supports.sum(axis=1).tolist()
-
-    # Folds can all agree by luck: no difference in n rows still allows one in 3 / n of them.
-    is_counted = data.task != "regression" and scoring.name != "custom" and not supports.all()
-    n_held_out = len(np.unique(np.concatenate([test for _, test in held_out.folds])))
-
-    def interval(values: FloatArray, least: float = 0.0) -> Interval:
-        mean, margin = float(values.mean()), max(held_out.margin(values), least)
-        return Interval(mean, mean - margin, mean + margin)
-
-    leads = {
-        name: interval(selected.samples - named[name].samples, 3 / n_held_out * is_counted)
-        for name in ("all", "random", "none")
-    }
+    leads = {name: held_out.lead(selected, scores) for name, scores in named.items()}
     points = dict(zip(sizes, others[_N_RANDOM:], strict=True))
     if not sizes and (own := round(np.mean(n_selected))):
         points[own] = selected
@@ -197,7 +186,9 @@ def _summarise(
         n_selected=n_selected,
         frequencies=supports.mean(axis=0).tolist(),
         stability=stability(supports),
-        curve=[CurvePoint(size, *interval(scores.samples)) for size, scores in points.items()],
+        curve=[
+            CurvePoint(size, *held_out.interval(scores.samples)) for size, scores in points.items()
+        ],
         has_signal=has_signal,
         signal_p_value=p_value,
         tolerance=float(tolerance),

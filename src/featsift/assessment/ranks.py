@@ -13,11 +13,11 @@ _DIGITS = 12
 
 
 class Standings(NamedTuple):
-    """One entry per method, except `reference`, the position of the one tested against.
+    """Arrays with one entry per method; `reference` is the position of the one tested against.
 
     `wins` and `losses` count the data sets on which a method is ahead of the reference and behind
     it. `p_values` are of the two-sided Wilcoxon signed-rank test, and `p_holm` the same corrected
-    for the number of methods; both are 1 for the reference itself.
+    for `n_tests` tests; both are 1 for the reference itself.
     """
 
     mean_ranks: FloatArray
@@ -26,6 +26,7 @@ class Standings(NamedTuple):
     losses: IntArray
     p_values: FloatArray
     p_holm: FloatArray
+    n_tests: int
 
 
 def standings(scores: ArrayLike, reference: int | None = None) -> Standings:
@@ -50,7 +51,9 @@ def standings(scores: ArrayLike, reference: int | None = None) -> Standings:
     leads = (table - table[:, [reference]]) * (levels != levels[:, [reference]])
     p_values = np.array([wilcoxon(lead[lead != 0]).pvalue if lead.any() else 1 for lead in leads.T])
     wins, losses = (leads > 0).sum(axis=0), (leads < 0).sum(axis=0)
-    return Standings(mean_ranks, reference, wins, losses, p_values, holm(p_values, n_tests))
+    return Standings(
+        mean_ranks, reference, wins, losses, p_values, holm(p_values, n_tests), n_tests
+    )
 
 
 def holm(p_values: FloatArray, n_tests: int) -> FloatArray:

@@ -1,7 +1,7 @@
 """Comparing scores that were measured on the same folds."""
 
 import numpy as np
-from scipy.special import stdtrit
+from scipy.special import stdtr, stdtrit
 
 from featsift.arrays import BoolArray, FloatArray
 
@@ -42,3 +42,10 @@ def corrected_margin(fold_values: FloatArray, overlap: float) -> float:
     n_folds = len(fold_values)
     variance = fold_values.var(ddof=1) * (1 / n_folds + overlap)
     return float(stdtrit(n_folds - 1, 0.975) * np.sqrt(variance))
+
+
+def p_value_of(mean: float, margin: float, n_folds: int) -> float:
+    """The two-sided p-value of a mean against 0, from the margin of its 95% interval."""
+    if not margin:
+        return float(not mean)
+    return float(2 * stdtr(n_folds - 1, -abs(mean) / margin * stdtrit(n_folds - 1, 0.975)))

@@ -71,7 +71,7 @@ def _merits(selector: Any) -> FloatArray | None:
 
 def stability(supports: BoolArray) -> float | None:
     """Nogueira's measure over runs, one a row; None for one run, or if all kept all or nothing."""
-    share = supports.mean()
+    share = supports.mean() if supports.size else 0
     if len(supports) < 2 or share in (0, 1):
         return None
     return float(1 - supports.var(axis=0, ddof=1).mean() / (share * (1 - share)))

@@ -23,7 +23,7 @@ from featsift.data.table import Table
 from featsift.models.splits import Fold, make_folds
 from featsift.models.time_split import TimeOrderedSplit
 from featsift.selectors.base import BaseSelector
-from featsift.selectors.picks import Pick, check_selector, read_pick
+from featsift.selectors.picks import Pick, read_pick
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,7 +40,6 @@ class Rerun:
     time_gap: int | None = None
 
     def __post_init__(self) -> None:
-        check_selector(self.selector)
         if self.data.weights is not None and not _takes_weights(self.selector):
             warnings.warn(
                 f"{type(self.selector).__name__} takes no sample_weight, so it selects unweighted.",
@@ -89,8 +88,8 @@ class Rerun:
             is_ours = isinstance(owner, BaseSelector)
             if last == "random_state" and value is None:
                 changes[name] = self.seed
-            elif is_ours and last in ("verbose", "checkpoint"):
-                changes[name] = {"verbose": False, "checkpoint": None}[last]
+            elif is_ours and last == "verbose":
+                changes[name] = False
             elif is_ours and last == "task" and self._leaves_task_open(owner):
                 changes[name] = self.data.task
             elif last == "cv" and self.time_gap is not None and _is_left_open(value, owner):
@@ -105,7 +104,9 @@ class Rerun:
         data, cv = self.data, selector.get_params()[name]
         if isinstance(cv, PredefinedSplit | list | tuple):  # It numbers the rows of the whole.
             cuts = [[np.isin(rows, side) for side in fold] for fold in make_folds(cv, data, 0)]
-            folds = [(np.flatnonzero(a), np.flatnonzero(b)) for a, b in cuts if a.any() and b.any()]
+            folds: list[Fold] = [
+                (np.flatnonzero(a), np.flatnonzero(b)) for a, b in cuts if a.any() and b.any()
+            ]
             if not folds:
                 raise ValueError(
                     f"The selector's {name} names rows that it is not given here: "
