@@ -75,13 +75,27 @@ if hasattr(os, "register_at_fork"):
     os.register_at_fork(after_in_child=_forget_parent_threads)
 
 
+def is_cluster(backend: Any) -> bool:
+    """Whether this is joblib's Dask backend; asking does not import Dask."""
+    return type(backend).__name__ == "DaskDistributedBackend"
+
+
+def is_nested() -> bool:
+    """Whether this thread runs one of joblib's parallel jobs."""
+    backend, _ = joblib.parallel.get_active_backend()
+    if is_cluster(backend):  # It keeps no count of levels.
+        from distributed.utils import thread_state
+
+        return hasattr(thread_state, "execution_state")
+    return bool(backend.nesting_level)
+
+
 def core_count(n_jobs: int | None = None) -> int:
     """Resolve `n_jobs`; None is all cores at top level and one inside a parallel job."""
     if n_jobs is None:
         if _cores.count is not None:
             return _cores.count
-        backend, _ = joblib.parallel.get_active_backend()
-        return 1 if backend.nesting_level else _machine_cores()
+        return 1 if is_nested() else _machine_cores()
     if not isinstance(n_jobs, Integral) or n_jobs == 0:
         raise ValueError(f"n_jobs must be None or a whole number other than 0, not {n_jobs!r}.")
     return int(n_jobs) if n_jobs > 0 else max(1, _machine_cores() + 1 + n_jobs)

@@ -56,7 +56,7 @@ def is_estimator(value: Any) -> bool:
 
 
 def kind_of(value: Any) -> str:
-    """The name of a value's class; for a library's model also its release, which can move scores."""
+    """The name of a value's class; for a model also its library's release."""
     library = sys.modules.get(type(value).__module__.partition(".")[0])
     release = getattr(library, "__version__", None) if is_estimator(value) else None
     return type(value).__qualname__ + (f" {release}" if release else "")

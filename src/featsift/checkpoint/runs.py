@@ -4,8 +4,9 @@ import os
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from contextvars import ContextVar
+from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, TypeAlias
 
 from featsift.checkpoint.facts import data_facts, parameter_facts, software_facts
 from featsift.checkpoint.fingerprints import digest
@@ -16,10 +17,18 @@ from featsift.data.dataset import Dataset
 CheckpointPath: TypeAlias = str | os.PathLike[str] | None
 
 
-class Enclosure(NamedTuple):
-    """The run around a fit. That fit, on part of the rows, say, writes to its log."""
+@dataclass(frozen=True, eq=False)
+class Enclosure:
+    """The run around a fit. That fit, on part of the rows, say, writes to its log.
+
+    `kept` holds what should last as long as the outermost run does, in this process.
+    """
 
     log: Log | None = None
+    kept: dict[Any, Any] = field(default_factory=dict)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Enclosure, (self.log,)
 
 
 _enclosure: ContextVar[Enclosure | None] = ContextVar("enclosure", default=None)
@@ -60,7 +69,7 @@ def resuming(
         journal = Journal(log, is_owner=outer is None)
         for topic in facts:
             journal = journal.given(topic, facts[topic].copy)
-    with enclosing(Enclosure(log)):
+    with enclosing(Enclosure(log, enclosure().kept)):
         yield journal
 
 

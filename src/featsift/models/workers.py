@@ -1,21 +1,20 @@
-"""Spreading model fits over joblib's workers, once that pays."""
+"""Spreading model fits over threads, processes or a cluster, once that pays."""
 
 import math
 import time
 import warnings
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from functools import cache
-from itertools import takewhile
+from functools import cache, partial
 from multiprocessing import active_children
-from typing import Any, ClassVar, TypeVar
+from typing import Any, ClassVar, NamedTuple, TypeVar
 
 from joblib.parallel import LokyBackend, effective_n_jobs, get_active_backend
 from sklearn.utils.parallel import Parallel, delayed
 from threadpoolctl import ThreadpoolController
 
 from featsift.checkpoint import NO_JOURNAL, Enclosure, Journal, enclosing, enclosure
-from featsift.parallel import core_count, spans, using_cores
+from featsift.parallel import core_count, is_cluster, is_nested, using_cores
 
 Job = TypeVar("Job")
 Result = TypeVar("Result")
@@ -27,14 +26,22 @@ _SECONDS_WORTH_A_CALL = 0.05
 _SECONDS_PER_TASK = 0.25
 
 
+class _Done(NamedTuple):
+    """A task's results by their job's place, and the time that they took."""
+
+    results: dict[int, Any]
+    seconds: float
+
+
 @dataclass(eq=False)
 class Workers:
     """Runs jobs on `core_count()` cores, one core a job, so that no result depends on where.
 
     Unless workers are running, jobs stay in this process until starting them would pay. A backend
-    chosen with `joblib.parallel_config` is used from the first job. `threads` suits jobs that
-    release the GIL. No job starts after `deadline`, a value of `time.monotonic`. `n_expected` is
-    the number of jobs over all calls, where that is known.
+    chosen with `joblib.parallel_config` is used from the first job; a Dask cluster is sent the
+    data that functions refer to once for all calls inside `resuming`, as every search's are.
+    `threads` suits jobs that release the GIL. No job starts after `deadline`, a value of
+    `time.monotonic`. `n_expected` is the number of jobs over all calls, where that is known.
     """
 
     threads: bool = False
@@ -53,38 +60,46 @@ class Workers:
         Those that `journal` holds are not computed, and the others enter it as they finish.
         """
         ready, n_given = journal.recall(jobs), 0
-        places = [place for place in range(len(jobs)) if place not in ready]
-        arrivals = enumerate(self._compute(function, [jobs[place] for place in places]))
+        waiting = [(place, job) for place, job in enumerate(jobs) if place not in ready]
+        arrivals = self._compute(partial(_run, function, enclosure()), waiting)
         while True:
             while n_given in ready:
                 yield ready.pop(n_given)
                 n_given += 1
-            if (arrival := next(arrivals, None)) is None:
+            if (done := next(arrivals, None)) is None:
                 return
-            place, result = places[arrival[0]], arrival[1]
-            journal.note(jobs[place], result)
-            ready[place] = result
+            self._n_done += len(done.results)
+            self._seconds += done.seconds
+            Workers._seconds_of_all += done.seconds
+            for place, result in done.results.items():
+                journal.note(jobs[place], result)
+            ready |= done.results
 
-    def _compute(self, function: Callable[[Job], Result], jobs: Sequence[Job]) -> Iterator[Result]:
+    def __reduce__(self) -> tuple[Any, ...]:
+        """A job may refer to its workers, whose clock means nothing where it runs."""
+        return Workers, (self.threads,)
+
+    def _compute(self, run: Callable[[Any], _Done], jobs: list[Any]) -> Iterator[_Done]:
         for start, job in enumerate(jobs):
             if not self._has_time():
                 return
             if self._should_spread(len(jobs) - start):
-                yield from self._spread(function, jobs[start:])
+                yield from self._spread(run, jobs[start:])
                 return
-            yield from self._record(*_run(function, [job], enclosure()))
+            yield run([job])
 
-    def _has_time(self, _: object = None) -> bool:
+    def _has_time(self) -> bool:
         return time.monotonic() < self.deadline
 
     @property
     def _seconds_per_job(self) -> float:
-        return self._seconds / self._n_done if self._n_done else _SECONDS_PER_TASK
+        return self._seconds / self._n_done if self._seconds else _SECONDS_PER_TASK
 
     def _should_spread(self, n_jobs: int) -> bool:
         if _chosen_backend() is not None:
             return True
-        if core_count() == 1 or n_jobs == 1 or not self._n_done:
+        is_on_cluster = is_cluster(get_active_backend()[0])
+        if core_count() == 1 or n_jobs == 1 or not self._n_done or is_on_cluster:
             return False
         time_left = self.deadline - time.monotonic()
         if min(n_jobs * self._seconds_per_job, time_left) < _SECONDS_WORTH_A_CALL:
@@ -94,34 +109,50 @@ class Workers:
         ahead = max(n_jobs, self.n_expected - self._n_done) * self._seconds_per_job
         return Workers._seconds_of_all + min(ahead, time_left) > _SECONDS_WORTH_PROCESSES
 
-    def _spread(self, function: Callable[[Job], Result], jobs: Sequence[Job]) -> Iterator[Result]:
-        cores, (backend, n_configured) = core_count(), get_active_backend()
-        if _chosen_backend() is not None and cores > 1:  # A cluster has more cores than we do.
-            cores = max(cores, effective_n_jobs(n_configured or backend.default_n_jobs))
-        size = min(int(_SECONDS_PER_TASK / self._seconds_per_job), -(-len(jobs) // (4 * cores)))
+    def _spread(self, run: Callable[[Any], _Done], jobs: list[Any]) -> Iterator[_Done]:
+        count, (backend, _) = worker_count(), get_active_backend()
+        tasks = self._tasks(jobs, count)
+        if is_cluster(_chosen_backend()):
+            from featsift.models.cluster import run_tasks
+            from featsift.models.parcels import Depot
+
+            depots = enclosure().kept
+            depot = depots.setdefault(backend.client, Depot(backend.client))
+            yield from run_tasks(depot, run, tasks, count)
+            return
         parallel = Parallel(
-            n_jobs=cores,
+            n_jobs=count,
             prefer="threads" if self.threads else None,
             batch_size=1,
-            return_as="generator" if backend.supports_return_generator else "list",
+            return_as="generator_unordered" if backend.supports_return_generator else "list",
         )
-        tasks = takewhile(self._has_time, spans(len(jobs), size))
-        run = enclosure()
         with warnings.catch_warnings():  # Fits in threads race when they restore the filters.
-            for done in parallel(delayed(_run)(function, jobs[task], run) for task in tasks):
-                yield from self._record(*done)
+            yield from parallel(delayed(run)(task) for task in tasks)
 
-    def _record(self, results: list[Result], seconds: float) -> list[Result]:
-        self._n_done += len(results)
-        self._seconds += seconds
-        Workers._seconds_of_all += seconds
-        return results
+    def _tasks(self, jobs: list[Any], n_workers: int) -> Iterator[list[Any]]:
+        """Runs of jobs, which shrink toward the end so that the workers finish together."""
+        start = 0
+        while start < len(jobs) and self._has_time():
+            share = (len(jobs) - start) / (2 * n_workers)
+            size = max(1, int(min(_SECONDS_PER_TASK / self._seconds_per_job, share)))
+            yield jobs[start : start + size]
+            start += size
+
+
+def worker_count() -> int:
+    """How many jobs `Workers` can run at once: the cores in use, or the threads of a cluster."""
+    backend, n_configured = get_active_backend()
+    if is_cluster(_chosen_backend()):
+        return max(1, effective_n_jobs(-1))
+    if _chosen_backend() is None or core_count() == 1:
+        return core_count()
+    return max(core_count(), effective_n_jobs(n_configured or backend.default_n_jobs))
 
 
 def _chosen_backend() -> Any:
     """The caller's backend, if it is not joblib's default, nor the one set inside a worker."""
     backend, _ = get_active_backend()
-    return None if isinstance(backend, LokyBackend) or backend.nesting_level else backend
+    return None if isinstance(backend, LokyBackend) or is_nested() else backend
 
 
 @cache
@@ -129,9 +160,7 @@ def _openmp() -> Any:
     return ThreadpoolController().select(user_api="openmp")
 
 
-def _run(
-    function: Callable[[Job], Result], jobs: Sequence[Job], run: Enclosure
-) -> tuple[list[Result], float]:
+def _run(function: Callable[[Job], Any], run: Enclosure, task: list[tuple[int, Job]]) -> _Done:
     with using_cores(1), _openmp().limit(limits=1), enclosing(run):
         start = time.perf_counter()
-        return [function(job) for job in jobs], time.perf_counter() - start
+        return _Done({place: function(job) for place, job in task}, time.perf_counter() - start)

@@ -8,6 +8,7 @@ import time
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
+from itertools import takewhile
 
 import numpy as np
 
@@ -65,31 +66,47 @@ class Race:
     def run(self, proposals: Proposals) -> None:
         # Half of a time budget is left for the finalists.
         halfway = (time.monotonic() + self.bench.deadline) / 2
-        params = next(proposals)
+        wave = next(proposals)
         with suppress(StopIteration):
-            while not self.entries or self._has_time(halfway):
-                entry = self._screen(params)
-                self.entries.append(entry)
-                self.report(len(self.entries))
-                params = proposals.send((entry.score, entry.is_pruned))
+            while self._enter(wave, halfway):
+                wave = proposals.send([(e.score, e.is_pruned) for e in self.entries[-len(wave) :]])
         self._run_final()
         winner = self.winner
         if not winner.selection.is_final and self._has_time(self.bench.deadline):
             selector = self.bench.fit_selector(winner.params, ALL_ROWS)
             winner.own = replace(winner.selection, selector=selector, is_final=True)
 
-    def _screen(self, params: Params) -> Entry:
-        bench, n_first = self.bench, min(_N_FIRST_FOLDS, self.bench.n_folds)
-        if (columns := self._lenders.get(self._family(params))) is None:
-            entry = Entry(params, np.empty(0), [])
-            self._complete(entry)
-            return entry
-        scores = bench.scores(params, columns, range(n_first))
-        is_pruned = len(self._early) >= _N_BEFORE_PRUNING and scores.mean() < np.median(self._early)
-        self._early.append(scores.mean())
-        if not is_pruned:
-            scores = np.append(scores, bench.scores(params, columns, range(n_first, bench.n_folds)))
-        return Entry(params, scores, columns, is_pruned=bool(is_pruned))
+    def _enter(self, wave: list[Params], deadline: float) -> bool:
+        """Whether there was time for all. The first of a family selects, and the others borrow."""
+        while wave:
+            if self.entries and not self._has_time(deadline):
+                return False
+            if borrowers := list(takewhile(lambda p: self._family(p) in self._lenders, wave)):
+                self.entries += self._screen(borrowers)
+            else:
+                self._complete(entry := Entry(wave[0], np.empty(0), []))
+                self.entries.append(entry)
+            wave = wave[max(1, len(borrowers)) :]
+            self.report(len(self.entries))
+        return True
+
+    def _screen(self, wave: list[Params]) -> list[Entry]:
+        """Side by side, with the outcome of one after another."""
+        n_folds = self.bench.n_folds
+        entries = [Entry(p, np.empty(0), self._lenders[self._family(p)]) for p in wave]
+        self._score(entries, range(min(_N_FIRST_FOLDS, n_folds)))
+        for entry in entries:
+            if len(self._early) >= _N_BEFORE_PRUNING:
+                entry.is_pruned = bool(entry.score < np.median(self._early))
+            self._early.append(entry.score)
+        self._score([e for e in entries if not e.is_pruned], range(_N_FIRST_FOLDS, n_folds))
+        return entries
+
+    def _score(self, entries: list[Entry], folds: range) -> None:
+        """Add these folds' scores to those of the folds before them."""
+        found = self.bench.scores([(entry.params, entry.columns) for entry in entries], folds)
+        for entry, scores in zip(entries, found, strict=True):
+            entry.scores = np.append(entry.scores[: folds.start], scores)
 
     def _run_final(self) -> None:
         """The leader selects; the next best are screened on its columns, and their best selects."""
@@ -100,11 +117,16 @@ class Race:
         self._complete(leader)
         family = self._family(leader.params)
         columns = self._lenders[family]
-        for entry in challengers if len(challengers) > 1 else []:
-            is_new = not all(map(np.array_equal, columns, entry.columns))
-            if is_new and self._family(entry.params) == family and self._has_time(bench.deadline):
-                entry.scores = bench.scores(entry.params, columns, range(bench.n_folds))
+        outdated = [
+            entry
+            for entry in challengers
+            if self._family(entry.params) == family
+            and not all(map(np.array_equal, columns, entry.columns))
+        ]
+        if len(challengers) > 1 and outdated and self._has_time(bench.deadline):
+            for entry in outdated:
                 entry.columns = columns
+            self._score(outdated, range(bench.n_folds))
         if challengers and self._has_time(bench.deadline):
             self._complete(max(challengers, key=lambda entry: entry.score))
 
@@ -112,7 +134,7 @@ class Race:
         own, bench = self.bench.select(entry.params), self.bench
         scores = own.scores
         if scores is None:
-            scores = bench.scores(entry.params, own.columns, range(bench.n_folds))
+            (scores,) = bench.scores([(entry.params, own.columns)], range(bench.n_folds))
         entry.scores, entry.columns, entry.own = scores, own.columns, own
         everything = np.arange(bench.validator.training.n_columns)
         lent = [columns if len(columns) else everything for columns in own.columns]

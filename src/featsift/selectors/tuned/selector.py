@@ -11,6 +11,7 @@ from sklearn.pipeline import Pipeline
 from featsift.data.dataset import Dataset
 from featsift.data.recoding import TableEncoder
 from featsift.data.table import new_table
+from featsift.models.workers import worker_count
 from featsift.parameters import check_choice, check_number
 from featsift.progress import progress_bar
 from featsift.selectors.base import BaseSelector, Selection, SizedSelector
@@ -112,9 +113,11 @@ class TunedSelector(Predicts, TakesEvalSet, Resumable, SizedSelector):
         bench = Bench(selector, routes, validator, cv, self._eval_set, deadline)
         race, interrupted = Race(bench), False
         total = count_trials(space, self.search, self.n_trials)
+        # Longer waves keep the workers busier, but the clock is only read between them.
+        width = worker_count() * (1 if self.time_budget or worker_count() == 1 else 4)
         try:
             with progress_bar("TunedSelector", total, self.verbose) as race.report:
-                race.run(propose(space, self.search, self.n_trials, seed))
+                race.run(propose(space, self.search, self.n_trials, seed, width))
         except KeyboardInterrupt:
             if not race.entries:
                 raise

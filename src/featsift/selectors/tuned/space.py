@@ -10,11 +10,12 @@ import numpy as np
 from sklearn.model_selection import ParameterGrid, ParameterSampler
 
 from featsift.models.boosters import library_of
+from featsift.parallel import spans
 from featsift.parameters import suggest
 
 Params: TypeAlias = dict[str, Any]
-#: Yields parameters, and is sent their score and whether the trial was pruned.
-Proposals: TypeAlias = Generator[Params, tuple[float, bool], None]
+#: Yields trials that can run side by side, and is sent each one's score and whether it was pruned.
+Proposals: TypeAlias = Generator[list[Params], list[tuple[float, bool]], None]
 
 #: Trials compare on one split and one score, and choose among the same columns.
 _SHARED = ("cv", "scoring", "task", "keep", "feature_groups", "estimator")
@@ -71,16 +72,17 @@ def count_trials(space: dict[str, Any], search: str, n_trials: int) -> int:
     return n_points if search == "grid" else min(n_points, n_trials)
 
 
-def propose(space: dict[str, Any], search: str, n_trials: int, seed: int) -> Proposals:
-    """`count_trials` sets of parameters."""
+def propose(space: dict[str, Any], search: str, n_trials: int, seed: int, width: int) -> Proposals:
+    """`count_trials` sets of parameters, `width` at a time unless each needs the score before."""
     count = count_trials(space, search, n_trials)
     leaves_points_out = count < count_trials(space, search, n_trials + 1)
     if search == "bayes" and leaves_points_out:
         yield from _bayesian(space, count, seed)
         return
     # A grid is shuffled too: pruning compares a trial with those before it.
-    for params in ParameterSampler(space, count, random_state=seed):
-        yield {name: _plain(params[name]) for name in space}
+    drawn = list(ParameterSampler(space, count, random_state=seed))
+    for wave in spans(count, width):
+        yield [{name: _plain(params[name]) for name in space} for params in drawn[wave]]
 
 
 def import_optuna() -> Any:
@@ -105,10 +107,11 @@ def _bayesian(space: dict[str, Any], n_trials: int, seed: int) -> Proposals:
     own = {name: d for name, d in space.items() if type(d).__module__.startswith("optuna")}
     for _ in range(n_trials):
         trial = study.ask(own)
-        score, is_pruned = yield {
+        params = {
             name: trial.params[name] if name in own else _suggest(trial, name, values)
             for name, values in space.items()
         }
+        ((score, is_pruned),) = yield [params]
         if is_pruned:
             trial.report(score, 0)
             study.tell(trial, state=optuna.trial.TrialState.PRUNED)

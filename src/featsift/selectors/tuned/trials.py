@@ -5,6 +5,7 @@ import time
 from collections.abc import Mapping
 from copy import deepcopy
 from dataclasses import dataclass, replace
+from functools import partial
 from numbers import Integral
 from typing import Any
 
@@ -92,12 +93,15 @@ class Bench:
             setattr(selector, name, getattr(self.selector, name))
         return selector
 
-    def scores(self, params: Params, columns: list[IntArray], folds: range) -> FloatArray:
-        """One score per fold of the trial's model on that fold's columns."""
-        trials = [Trial(fold, columns[fold]) for fold in folds]
-        fitted = self._with(self.model(params)).measure([t for t in trials if len(t.columns)])
-        means = iter([finding.scores.mean() for finding in fitted])
-        return np.array([next(means) if len(t.columns) else self._chance(t.fold) for t in trials])
+    def scores(self, trials: list[tuple[Params, list[IntArray]]], folds: range) -> FloatArray:
+        """Per trial and fold, the score of the trial's model on that fold's columns."""
+        jobs = [(params, Trial(fold, held[fold])) for params, held in trials for fold in folds]
+        journal = self.validator.journal
+        if len(jobs) == self.n_folds == 1:  # With nothing beside it, the model may use every core.
+            scores = [journal.remember(jobs[0], partial(self._score, jobs[0]))]
+        else:
+            scores = list(self.validator.workers.map(self._score, jobs, journal))
+        return np.reshape(scores, (len(trials), len(folds)))
 
     def fit_model(self, params: Params, columns: IntArray) -> Any:
         """The trial's model on all training rows; with no column, one that predicts the prior."""
@@ -137,6 +141,10 @@ class Bench:
         is_regression = self.validator.training.task == "regression"
         return DummyRegressor() if is_regression else DummyClassifier()
 
-    def _chance(self, fold: int) -> float:
-        validator, trial = self._with(self._dummy()), Trial(fold, np.arange(1))
+    def _score(self, job: tuple[Params, Trial]) -> float:
+        params, trial = job
+        if len(trial.columns):
+            validator = self._with(self.model(params))
+        else:
+            validator, trial = self._with(self._dummy()), Trial(trial.fold, np.arange(1))
         return validator.score(validator.fit(trial), trial)
