@@ -1,7 +1,8 @@
 """The scikit-learn contract that every selector keeps."""
 
 from abc import abstractmethod
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import Any, ClassVar, Literal, Self
 
@@ -131,7 +132,7 @@ class BaseSelector(SelectorMixin, BaseEstimator):
 
     def _fit(self, X: Any, y: Any, sample_weight: Any, groups: Any) -> Self:
         self._check_parameters()
-        with using_cores(self.n_jobs):
+        with using_cores(self.n_jobs), self._unfitted_if_interrupted():
             data = Dataset.build(
                 X, y, task=self._task_for(y), sample_weight=sample_weight, groups=groups
             )
@@ -156,6 +157,16 @@ class BaseSelector(SelectorMixin, BaseEstimator):
         if selection.interrupted:
             raise KeyboardInterrupt
         return self
+
+    @contextmanager
+    def _unfitted_if_interrupted(self) -> Iterator[None]:
+        """With no best so far, an earlier fit's answer must not pass for that of this one."""
+        try:
+            yield
+        except KeyboardInterrupt:
+            for name in [name for name in vars(self) if name.endswith("_")]:
+                delattr(self, name)
+            raise
 
     def _run(self, data: Dataset, candidates: Candidates) -> Selection:
         return self._select(data, candidates, self._seed())

@@ -85,7 +85,7 @@ class SubsetSearch(ModelSelector):
         return None
 
     def _automatic_size(self, evaluator: Evaluator) -> int:
-        return evaluator.history.parsimonious_size()
+        return min(evaluator.history.parsimonious_size(), evaluator.size_beyond_chance())
 
     def _priority(self, history: History) -> FloatArray:
         """Per unit, what orders the chosen ones and the others among themselves."""

@@ -82,6 +82,19 @@ class Evaluator:
         """The share of an error on n rows that the best of d noise columns removes: 2 ln(d) / n."""
         return 2 * math.log(len(self._columns) - 1) / self.refitter.learner.data.n_rows
 
+    def size_beyond_chance(self) -> int:
+        """The size past which the best subsets gain no more than picking among noise would give.
+
+        The search has tried every column on the same folds, so lucky ones help on all of them. The
+        j-th luckiest of d removes about 2 ln(d / j) / n of the error; half as much again is asked.
+        """
+        sizes, best = self.history.sizes, self.history.best_scores
+        if self.refitter.scoring.best_possible is None and best.max() > 1:
+            return int(sizes[-1])  # On an unknown scale, a share of the error means nothing.
+        ranks, n_rows = np.arange(1, len(best)), self.refitter.learner.data.n_rows
+        tolls = np.minimum(self.chance_gain, 3 * np.log(ranks[-1] / ranks) / n_rows).cumsum()
+        return int(sizes[(np.log(self.errors(best[sizes])) + tolls[sizes - 1]).argmin()])
+
     def unseen(self, masks: BoolArray) -> IntArray:
         """The rows of the masks that have no score yet; of equal ones, the first."""
         return self._unseen(np.bitwise_xor.reduce(masks * self._keys[:-1], axis=1))

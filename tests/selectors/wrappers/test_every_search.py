@@ -6,6 +6,7 @@ from itertools import count
 import numpy as np
 import pytest
 from sklearn.base import BaseEstimator, RegressorMixin
+from sklearn.exceptions import NotFittedError
 from sklearn.impute import SimpleImputer
 from sklearn.linear_model import LogisticRegression, Ridge
 from sklearn.metrics import make_scorer, mean_absolute_error
@@ -84,6 +85,30 @@ def test_ctrl_c_keeps_the_best_so_far_and_is_raised_again(make):
     assert search.interrupted_
     assert search.n_evaluations_ == 3
     assert search.transform(X).shape == (200, 3)
+
+
+def test_ctrl_c_before_any_score_leaves_no_answer_not_even_an_old_one():
+    search = SequentialSelector(Ridge()).fit(X, Y)
+    search.set_params(estimator=raising(KeyboardInterrupt, at=0))
+    with pytest.raises(KeyboardInterrupt):
+        search.fit(X[:, ::-1], Y)
+    with pytest.raises(NotFittedError):
+        search.transform(X)
+    assert not hasattr(search, "support_")
+
+
+def planted(n_rows, n_columns, n_true, seed):
+    rng = np.random.default_rng(seed)
+    X = rng.normal(size=(n_rows, n_columns))
+    return X, X[:, :n_true].sum(axis=1) + 2 * rng.normal(size=n_rows)
+
+
+@pytest.mark.parametrize("name", ["forward", "backward", "nsga2"])
+def test_the_automatic_size_leaves_lucky_columns_out_and_many_weak_ones_in(name):
+    wide = SEARCHES[name](Ridge()).fit(*planted(400, 150, 6, seed=21))
+    assert wide.support_[:6].all()
+    assert wide.support_[6:].sum() <= 1
+    assert SEARCHES[name](Ridge()).fit(*planted(400, 30, 30, seed=22)).support_.sum() >= 29
 
 
 def test_a_search_cut_short_fills_up_by_merit_and_says_so():

@@ -25,7 +25,7 @@ class RecursiveAddition(RecursiveSelector):
         The size of the first subset.
     estimator, importance, importance_rows, n_features_to_select
         As in `RecursiveElimination`, which also lists the fitted attributes.
-    cv, scoring, time_budget, keep, feature_groups, task, random_state, n_jobs, verbose
+    cv, scoring, time_budget, checkpoint, keep, feature_groups, task, random_state, n_jobs, verbose
         As in every selector.
 
     Examples

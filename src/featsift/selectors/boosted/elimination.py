@@ -33,7 +33,7 @@ class RecursiveElimination(RecursiveSelector):
         only. They are set apart from a fold's training rows, so none of them scores it.
     n_features_to_select : int, float or "auto", default="auto"
         "auto" leaves the number to `rule`.
-    cv, scoring, time_budget, keep, feature_groups, task, random_state, n_jobs, verbose
+    cv, scoring, time_budget, checkpoint, keep, feature_groups, task, random_state, n_jobs, verbose
         As in every selector.
 
     Attributes

@@ -24,8 +24,8 @@ class NSGA2Selector(Metaheuristic):
         The model; a small LightGBM by default.
     n_features_to_select : int, float or "auto", default="auto"
         A number ends the front there and keeps half the population at that size.
-        "auto" searches every size and takes the smallest
-        point within one paired standard error of the best.
+        "auto" searches every size and takes the smallest point within one paired standard error
+        of the best, or a smaller one if the rest gain no more than lucky noise columns would.
     population_size : int, optional
         By default 0.7 times the square root of the number of subsets to be scored.
     crossover_rate : float, default=0.7
@@ -35,8 +35,8 @@ class NSGA2Selector(Metaheuristic):
     max_evaluations, n_iterations : int, optional
         Limits on the distinct subsets scored and on the iterations. With neither, the number of
         subsets follows the number of columns and the cost of the model.
-    cv, scoring, train_weight, time_budget, keep, feature_groups, task, random_state, n_jobs, \
-verbose
+    cv, scoring, train_weight, time_budget, checkpoint, keep, feature_groups, task, \
+random_state, n_jobs, verbose
         As for every search. docs/wrappers.md has these and the fitted attributes.
 
     Attributes

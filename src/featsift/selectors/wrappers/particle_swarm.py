@@ -35,8 +35,8 @@ class ParticleSwarmSelector(CostMetaheuristic):
     max_evaluations, n_iterations : int, optional
         Limits on the distinct subsets scored and on the iterations. With neither, the number of
         subsets follows the number of columns and the cost of the model.
-    cv, scoring, train_weight, time_budget, keep, feature_groups, task, random_state, n_jobs, \
-verbose
+    cv, scoring, train_weight, time_budget, checkpoint, keep, feature_groups, task, \
+random_state, n_jobs, verbose
         As for every search. docs/wrappers.md has these and the fitted attributes.
 
     Examples

@@ -38,7 +38,8 @@ class SequentialSelector(SubsetSearch):
         "forward", "backward", "bidirectional", "plus_minus", "floating_forward",
         "floating_backward" or "exhaustive".
     n_features_to_select : int, float or "auto", default="auto"
-        "auto" takes the smallest subset within one paired standard error of the best.
+        "auto" takes the smallest subset within one paired standard error of the best, or a
+        smaller one if the rest gain no more than lucky noise columns would.
     plus, minus : int, default=2 and 1
         The additions and removals in a round of "plus_minus". It starts empty if `plus` is the
         greater, else full.
@@ -48,8 +49,8 @@ class SequentialSelector(SubsetSearch):
         the full set.
     max_subsets : int, default=1_000_000
         "exhaustive" refuses to score more subsets than this.
-    cv, scoring, train_weight, time_budget, keep, feature_groups, task, random_state, n_jobs, \
-verbose
+    cv, scoring, train_weight, time_budget, checkpoint, keep, feature_groups, task, \
+random_state, n_jobs, verbose
         As for every search; see docs/wrappers.md.
 
     Attributes
