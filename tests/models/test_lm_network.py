@@ -8,7 +8,13 @@ from sklearn.linear_model import LinearRegression
 from sklearn.utils.estimator_checks import check_estimator
 
 from featsift import LMNetworkRegressor
-from featsift.models.marquardt import damped_step, forward
+from featsift.models.marquardt import apply_tanh, damped_step, forward
+
+
+def test_tanh_is_numpys():
+    x = np.concatenate([np.linspace(-25, 25, 100_001), [1e-300, 1e300, np.inf, -np.inf, np.nan]])
+    apply_tanh(values := x.copy())
+    np.testing.assert_allclose(values, np.tanh(x), rtol=2e-15)
 
 
 def test_step_solves_the_damped_normal_equations():

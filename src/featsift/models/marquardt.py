@@ -28,8 +28,25 @@ class _State(NamedTuple):
 def forward(weights: FloatArray, inputs: FloatArray) -> tuple[FloatArray, FloatArray]:
     """The activations of the units, and the predictions."""
     n_hidden = (len(weights) - 1) // (len(inputs) + 1)
-    hidden = np.tanh(weights[: -n_hidden - 1].reshape(n_hidden, -1) @ inputs)
+    hidden = weights[: -n_hidden - 1].reshape(n_hidden, -1) @ inputs
+    apply_tanh(hidden.ravel())
     return hidden, weights[-n_hidden - 1 : -1] @ hidden + weights[-1]
+
+
+@kernel(fastmath={"contract"})
+def apply_tanh(values: FloatArray) -> None:
+    """In place, to within 2e-15. It vectorises; NumPy's took over a quarter of a small fit.
+
+    A Padé approximant gives tanh(x / 32) as a fraction, whose argument is then doubled five times.
+    """
+    for i in range(len(values)):
+        x = min(max(values[i], -19.0), 19.0) / 32
+        square = x * x
+        top = x * (135135 + square * (17325 + square * (378 + square)))
+        bottom = 135135 + square * (62370 + square * (3150 + square * 28))
+        for _ in range(5):
+            top, bottom = 2 * top * bottom, top * top + bottom * bottom
+        values[i] = top / bottom
 
 
 def train(
