@@ -26,14 +26,17 @@ def hidden(*values: Any) -> str:
 
 
 def data_facts(data: Dataset) -> Facts:
-    frame = data.table.frame
-    dtypes = data.table.native.dtype if frame is None else frame.schema.dtypes()
+    frame, values, moments = data.table.frame, data.values, data.moments
+    if data.is_partitioned:  # Sums over all rows stand in for values that are not at hand.
+        dtypes, values = data.kinds.tolist(), (values.checksums, moments.mean, moments.fingerprint)
+    else:
+        dtypes = data.table.native.dtype if frame is None else frame.schema.dtypes()
     return {
         "the number of rows": str(data.n_rows),
         "the number of columns": str(data.n_columns),
         "the column names": hidden(data.names),
         "the column types": hidden(str(dtypes)),
-        "the values of X": hidden(data.values, data.levels),
+        "the values of X": hidden(values, data.levels),
         "y": hidden(data.target.original),
         "sample_weight": "None" if data.weights is None else hidden(data.weights),
         "groups": "None" if data.groups is None else hidden(data.groups),

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 from scipy import sparse
@@ -30,6 +31,38 @@ class Bins:
         return bit_planes(self.codes.entries.reshape(-1, self.codes.n_rows), self.n_levels)
 
 
+class Coding(NamedTuple):
+    """The bins of a whole table, by which each of its partitions can be coded alone.
+
+    Attributes
+    ----------
+    ascending, weights, starts
+        One column after another: values that stand in for the sorted column, with their weights.
+    level_weights
+        For each category column, the weight of each level.
+    """
+
+    ascending: FloatArray
+    weights: FloatArray
+    starts: IntArray
+    level_weights: dict[int, FloatArray]
+    n_effective: float
+
+    def apply(self, values: Array) -> Bins:
+        """Code a dense block of rows."""
+        (n_rows, n_columns), limits = values.shape, bin_limits(self.n_effective)
+        codes, n_levels = np.empty((n_columns, n_rows), np.uint8), np.zeros(n_columns, np.intp)
+        for column, totals in self.level_weights.items():
+            levels = values[:, column].astype(np.intp)
+            codes[column], n_levels[column] = _code_category(levels, totals)
+        for strip in strips_of(values):
+            block, starts = by_column(values[:, strip], np.float64), self.starts[strip.start :]
+            ordered = self.ascending, self.weights, starts
+            out = codes[strip].ravel(), n_levels[strip]
+            _code_by_quantile(block.entries, block.starts, *ordered, *limits, *out)
+        return Bins(by_column(codes.T), n_levels)
+
+
 def bit_planes(codes: Array, n_levels: IntArray) -> Array:
     """For each level of each line of byte codes, 64-bit words with a bit for each position."""
     planes = aligned_zeros(n_levels.sum(), -(-codes.shape[1] // 8), np.uint8)
@@ -42,12 +75,17 @@ def bin_count(n_rows: float) -> int:
     return int(np.clip(round((n_rows / 5) ** (1 / 3)), 3, MAX_BINS))
 
 
+def bin_limits(n_effective: float) -> tuple[int, int]:
+    """The number of quantile bins, and the number of values up to which each has its own bin."""
+    n_bins = bin_count(n_effective)
+    return n_bins, int(np.clip(n_effective // _ROWS_PER_VALUE, n_bins, _FEW_VALUES))
+
+
 def bin_columns(
     values: Matrix, is_category: BoolArray, weights: FloatArray | None, n_effective: float
 ) -> Bins:
     """Code a dense or CSC matrix. A category keeps its 255 commonest levels and pools the rest."""
-    n_bins = bin_count(n_effective)
-    few = int(np.clip(n_effective // _ROWS_PER_VALUE, n_bins, _FEW_VALUES))
+    n_bins, few = bin_limits(n_effective)
     is_sparse = sparse.issparse(values)
     n_rows, n_columns = values.shape
     starts = values.indptr.astype(np.intp) if is_sparse else np.arange(n_columns + 1) * n_rows
@@ -58,7 +96,8 @@ def bin_columns(
         out, levels = codes[starts[strip.start] : starts[strip.stop]], n_levels[strip]
         for column in np.flatnonzero(is_category[strip]):
             own = slice(*block.starts[column : column + 2])
-            out[own], levels[column] = _code_category(block.entries[own].astype(np.intp), weights)
+            places = block.entries[own].astype(np.intp)
+            out[own], levels[column] = _code_category(places, np.bincount(places, weights))
         if weights is None and not is_sparse:  # The commonest coded data needs no sorting.
             _code_close_integers(block.entries, block.starts, few, out, levels)
         if levels.all():
@@ -77,8 +116,8 @@ def bin_columns(
     return Bins(ByColumn(frozen(codes), frozen(starts), frozen(rows), n_rows, is_sparse), n_levels)
 
 
-def _code_category(levels: IntArray, weights: FloatArray | None) -> tuple[Array, int]:
-    place = np.argsort(np.argsort(-np.bincount(levels, weights), kind="stable"))
+def _code_category(levels: IntArray, totals: Array) -> tuple[Array, int]:
+    place = np.argsort(np.argsort(-totals, kind="stable"))
     return np.minimum(place, _MAX_LEVELS - 1)[levels], min(len(place), _MAX_LEVELS)
 
 

@@ -1,27 +1,33 @@
 """The one form in which every method sees a user's data."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
-from numpy.typing import DTypeLike
 from scipy import sparse
 
 from featsift.arrays import ALL, Array, BoolArray, FloatArray, Index, IntArray, Matrix
-from featsift.data.bins import Bins, bin_columns
-from featsift.data.by_column import ByColumn, by_column
+from featsift.data.bins import Bins, Coding, bin_columns
 from featsift.data.encoding import Kind, encode_table
+from featsift.data.lazy import LazyTable, fetched, read_lazy_target
 from featsift.data.moments import Moments, measure_moments
 from featsift.data.ordering import rank_columns
+from featsift.data.part import Part, Views
+from featsift.data.partitions import Merge, add_up, sum_blocks
 from featsift.data.products import sum_products
-from featsift.data.table import Table, take
+from featsift.data.quantiles import find_coding
+from featsift.data.survey import survey
+from featsift.data.table import Table
 from featsift.data.target import Target, Task, read_groups, read_target, read_weights
-from featsift.data.tiles import fill_gaps
+
+#: Up to this many vectors, a dense product is faster than a sparse one.
+_MAX_DENSE_VECTORS = 32
 
 
 @dataclass(frozen=True, eq=False)
-class Dataset:
+class Dataset(Views):
     """A checked table with its target. Nothing in it may be written to: it can be the caller's.
 
     Attributes
@@ -31,6 +37,7 @@ class Dataset:
     values
         The table as numbers: a dense array in any numeric dtype and memory order, or a CSC array.
         NaN marks a gap, except in a category column, where missing has a code of its own.
+        For Dask input it is `Partitions`, which only `sum_parts` and samples of rows can read.
     kinds
         The `Kind` of each column.
     levels
@@ -50,18 +57,23 @@ class Dataset:
     def build(
         cls, X: Any, y: Any, *, task: str = "auto", sample_weight: Any = None, groups: Any = None
     ) -> "Dataset":
-        """Check and encode the arguments of a `fit`."""
+        """Check and encode the arguments of a `fit`. Dask input must come as a `LazyTable`."""
         table = Table.wrap(X)
-        n_rows = table.shape[0]
-        if n_rows < 2:
-            raise ValueError("X has 1 sample, but selection needs at least 2.")
-        values, kinds, levels = encode_table(table)
-        target = read_target(y, n_rows, task)
-        weights = read_weights(sample_weight, n_rows)
+        if isinstance(table, LazyTable):
+            values, kinds, levels = survey(table.native, table.names)
+            table = replace(table, n_rows=values.shape[0])
+        else:
+            values, kinds, levels = encode_table(table)
+        if (n_rows := table.shape[0]) < 2:
+            raise ValueError(f"X has {n_rows} sample, but selection needs at least 2.")
+        if isinstance(table, LazyTable):
+            target = read_lazy_target(y, n_rows, task)
+        else:
+            target = read_target(fetched(y), n_rows, task)
+        weights = read_weights(fetched(sample_weight), n_rows)
+        groups = read_groups(fetched(groups), n_rows)
         moments = measure_moments(values, weights, table.names)
-        return cls(
-            table, values, kinds, levels, moments, target, weights, read_groups(groups, n_rows)
-        )
+        return cls(table, values, kinds, levels, moments, target, weights, groups)
 
     @property
     def n_rows(self) -> int:
@@ -79,19 +91,9 @@ class Dataset:
     def task(self) -> Task:
         return self.target.task
 
-    @property
-    def is_sparse(self) -> bool:
-        return sparse.issparse(self.values)
-
     @cached_property
     def is_category(self) -> BoolArray:
         return self.kinds == Kind.CATEGORY
-
-    @cached_property
-    def share(self) -> FloatArray:
-        """Each row's share of the total weight."""
-        weights = np.ones(self.n_rows) if self.weights is None else self.weights
-        return weights / weights.sum()
 
     @cached_property
     def n_effective(self) -> float:
@@ -102,14 +104,20 @@ class Dataset:
         return float(self.weights.sum() if is_whole else 1 / (self.share @ self.share))
 
     @cached_property
-    def by_column(self) -> ByColumn:
-        """`values` for kernels that read whole columns; a copy if they are row-major."""
-        return by_column(self.values)
+    def level_counts(self) -> dict[int, FloatArray]:
+        """For each category column, the number of rows with each level."""
+        return self.sum_by_level(None)
 
     @cached_property
     def binned(self) -> Bins:
         """Every column as one-byte codes."""
         return bin_columns(self.values, self.is_category, self.weights, self.n_effective)
+
+    @cached_property
+    def coding(self) -> Coding:
+        """The bins of `binned`, for partitions to be coded by."""
+        by_level = self.level_counts if self.weights is None else self.sum_by_level(self.weights)
+        return find_coding(self, by_level, self.n_effective)
 
     @cached_property
     def ranked(self) -> "Dataset":
@@ -123,25 +131,27 @@ class Dataset:
         moments = measure_moments(ranks, self.weights, self.names)
         return replace(self, values=ranks, moments=moments, target=target)
 
-    def numbers(self, rows: Index = ALL, columns: Index = ALL) -> Matrix:
-        """A block of `values` as it is: gaps are NaN, and sparse stays sparse."""
-        return take(self.values, rows, columns)
+    def sum_parts(self, function: Callable[..., Any], *per_row: Any, merge: Merge = add_up) -> Any:
+        """`function(part, *pieces)` merged over the partitions, as in `sum_blocks`.
 
-    def filled(self, rows: Index = ALL, columns: Index = ALL) -> Matrix:
-        """A new float64 block with its gaps filled; sparse stays sparse."""
-        block = self.numbers(rows, columns).astype(np.float64)
-        fill_gaps(block, self.moments.fill[columns])
-        return block
+        A part has the `Views` of its rows. In memory the only part is the data itself.
+        """
+        if not self.is_partitioned:
+            return function(self, *per_row)
+        of_block = partial(_as_part, function, self.moments)
+        return sum_blocks(self.values, of_block, self.weights, *per_row, merge=merge)
 
-    def standardized(
-        self, rows: Index = ALL, columns: Index = ALL, dtype: DTypeLike = np.float64
-    ) -> FloatArray:
-        """A new dense block of z-scores; a constant is all zeros."""
-        block = self.filled(rows, columns)
-        block = block.toarray() if self.is_sparse else block
-        block -= self.moments.mean[columns]
-        block *= self.moments.scale[columns]
-        return block.astype(dtype, copy=False)
+    def sum_by_level(self, amounts: FloatArray | None) -> dict[int, FloatArray]:
+        """For each category column, the rows' `amounts`, or ones, summed by level."""
+        sizes = {column: len(levels) for column, levels in self.levels.items()}
+        sums = sum_blocks(self.values, partial(_by_level, sizes=sizes), amounts) if sizes else []
+        return dict(zip(sizes, sums, strict=True))
+
+    def at_hand(self, rows: IntArray) -> tuple[Views, IntArray]:
+        """Views in which these rows are cheap to read many times, and the rows' places there."""
+        if not self.is_partitioned:
+            return self, rows
+        return Part(self.numbers(rows), self.moments, None), np.arange(len(rows))
 
     def project(self, vectors: Matrix, columns: Index = ALL) -> FloatArray:
         """`standardized(ALL, columns).T @ vectors` without forming the block.
@@ -150,8 +160,24 @@ class Dataset:
         caller's to fold into it.
         """
         moments, columns = self.moments, np.arange(self.n_columns)[columns]
-        sums = sum_products(self.values, columns, moments.shift, moments.fill, vectors)
+        sums = self.sum_parts(partial(_products, columns=columns), vectors)
         totals = vectors.sum(axis=0, dtype=np.float64)
         sums -= np.outer((moments.mean - moments.shift)[columns], totals)
         sums *= moments.scale[columns, None]
         return sums
+
+
+def _as_part(
+    function: Callable[..., Any], moments: Moments, block: Array, weights: Any, *pieces: Any
+) -> Any:
+    return function(Part(block, moments, weights), *pieces)
+
+
+def _by_level(block: Array, amounts: FloatArray | None, sizes: dict[int, int]) -> list[Array]:
+    return [np.bincount(block[:, c].astype(np.intp), amounts, size) for c, size in sizes.items()]
+
+
+def _products(part: Views, vectors: Matrix, columns: IntArray) -> FloatArray:
+    if sparse.issparse(vectors) and vectors.shape[1] <= _MAX_DENSE_VECTORS:
+        vectors = vectors.toarray()
+    return sum_products(part.values, columns, part.moments.shift, part.moments.fill, vectors)

@@ -6,7 +6,7 @@ import numpy as np
 from scipy import sparse
 from sklearn.base import BaseEstimator, TransformerMixin
 
-from featsift.arrays import Matrix
+from featsift.arrays import Array, FloatArray, Matrix
 from featsift.data.encoding import encode_table
 from featsift.data.table import Table
 
@@ -27,13 +27,20 @@ class TableEncoder(TransformerMixin, BaseEstimator):
             return sparse.csr_matrix(values, dtype=np.float64)
         values = values.astype(np.float64)
         for column in self.levels_.keys() | levels.keys():
-            if column in levels:
-                entries, codes = levels[column], values[:, column].astype(np.intp)
-            else:  # Levels that are numbers, or a column of nothing but gaps.
-                numbers, codes = np.unique(values[:, column], return_inverse=True)
-                entries = tuple(None if np.isnan(number) else number for number in numbers)
-            if column not in self.levels_ and entries != (None,):
+            is_empty = column in levels and levels[column] == (None,)
+            if column not in self.levels_ and not is_empty:
                 raise ValueError(f"Column {table.names[column]!r} held no text in fit.")
-            code_of = {level: code for code, level in enumerate(self.levels_.get(column, ()))}
-            values[:, column] = np.array([code_of.get(entry, np.nan) for entry in entries])[codes]
+            known = self.levels_.get(column, ())
+            values[:, column] = recode(values[:, column], levels.get(column), known)
         return values
+
+
+def recode(column: Array, levels: tuple[Any, ...] | None, wanted: tuple[Any, ...]) -> FloatArray:
+    """An encoded column's places in `wanted`; NaN for a level that is not there."""
+    if levels is not None:
+        codes = column.astype(np.intp)
+    else:  # Levels that are numbers, or a column of nothing but gaps.
+        numbers, codes = np.unique(column, return_inverse=True)
+        levels = tuple(None if np.isnan(number) else number for number in numbers)
+    code_of = {level: code for code, level in enumerate(wanted)}
+    return np.array([code_of.get(level, np.nan) for level in levels], dtype=np.float64)[codes]

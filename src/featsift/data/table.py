@@ -15,6 +15,11 @@ from featsift.arrays import ALL, Index, IntArray
 from featsift.parameters import suggest
 
 DEFAULT_LIBRARY = "polars"
+LAZY_ADVICE = (
+    "UnivariateSelector, MRMR, TwoStageFilter, InformationSelector, PGGFE and the searches with "
+    "LinearRegression or Ridge read Dask input by partition. For any other method, compute a "
+    "sample of the rows, or the columns that one of these keeps."
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,6 +35,8 @@ class Table:
         """Check that X is a table with rows and columns; `names` name those of a bare matrix."""
         if isinstance(X, cls):
             return X
+        if is_lazy(X):
+            raise TypeError(f"X is a Dask collection, which this step cannot read. {LAZY_ADVICE}")
         frame = nw.from_native(X, pass_through=True)
         if isinstance(frame, nw.LazyFrame):
             raise TypeError("X is a lazy frame: collect it first.")
@@ -120,6 +127,11 @@ class Table:
         if absent:
             raise ValueError(f"X lacks columns seen in fit: {', '.join(map(repr, absent))}.")
         return np.array([position_of[label] for label in labels], dtype=np.intp)
+
+
+def is_lazy(X: Any) -> bool:
+    """Whether X is a Dask collection; Dask is not imported to tell."""
+    return type(X).__module__.partition(".")[0] == "dask"
 
 
 def take(matrix: Any, rows: Index = ALL, columns: Index = ALL) -> Any:

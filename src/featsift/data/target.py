@@ -21,6 +21,7 @@ class Target:
     """What is to be predicted.
 
     `values` holds class codes in order of first appearance, floats, or a 0/1 label matrix.
+    The labels of a Dask collection are a CSR array.
     `original` is what a user's estimator is given: the same, with classes under their own names.
     """
 
@@ -85,6 +86,14 @@ def read_labels(y: Any, n_rows: int) -> Array:
     return _read_labels(_columns_of(y, "y", n_rows)).values
 
 
+def read_sparse_labels(y: Any, n_rows: int) -> sparse.csr_array:
+    """`read_labels` as a CSR array; a sparse matrix of ones is never made dense."""
+    is_ready = sparse.issparse(y) and y.format == "csr" and y.has_canonical_format
+    if is_ready and y.shape[0] == n_rows and (y.data == 1).all():
+        return sparse.csr_array(y)
+    return sparse.csr_array(read_labels(y, n_rows))
+
+
 def read_weights(sample_weight: Any, n_rows: int) -> FloatArray | None:
     """Check row weights: finite, not negative, not all zero."""
     if sample_weight is None:
@@ -103,6 +112,12 @@ def read_groups(groups: Any, n_rows: int) -> Array | None:
         return None
     column = _single_column(groups, "groups", n_rows)
     return np.array(column.levels)[column.values] if column.levels else column.values
+
+
+def check_length(name: str, length: int, n_rows: int) -> None:
+    """Refuse an argument that does not have one entry for each row of X."""
+    if length != n_rows:
+        raise ValueError(f"X has {n_rows} rows but {name} has {length}: inconsistent lengths.")
 
 
 def _holds_classes(column: Column, codes: IntArray) -> bool:
@@ -188,7 +203,5 @@ def _columns_of(data: Any, name: str, n_rows: int) -> dict[str, Any]:
             columns = {name: array.ravel()}
         else:
             columns = {f"{name}{position}": column for position, column in enumerate(array.T)}
-    length = len(next(iter(columns.values()), []))
-    if length != n_rows:
-        raise ValueError(f"X has {n_rows} rows but {name} has {length}: inconsistent lengths.")
+    check_length(name, len(next(iter(columns.values()), [])), n_rows)
     return columns

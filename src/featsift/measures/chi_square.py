@@ -3,9 +3,10 @@
 import numpy as np
 from scipy.special import chdtrc
 
-from featsift.arrays import FloatArray, IntArray
+from featsift.arrays import Array, BoolArray, FloatArray, IntArray
 from featsift.data.dataset import Dataset
 from featsift.data.encoding import Kind
+from featsift.data.partitions import sum_blocks
 from featsift.measures.chance import equivalent_chi2
 from featsift.measures.outcomes import Outcomes
 from featsift.measures.scores import Relevance, any_of
@@ -27,7 +28,7 @@ def chi_square(data: Dataset) -> Relevance:
         negatives = np.flatnonzero(data.values.data < 0)
         is_count[np.searchsorted(data.values.indptr, negatives, side="right") - 1] = False
     else:
-        is_count &= ~(np.fmin.reduce(data.values, axis=0) < 0)
+        is_count &= ~sum_blocks(data.values, _has_negative, merge=np.logical_or)
 
     def mean_and_max(statistics: FloatArray) -> FloatArray:
         return np.column_stack([statistics.mean(axis=1), statistics.max(axis=1)])
@@ -52,3 +53,7 @@ def chi_square(data: Dataset) -> Relevance:
     return Relevance(
         results[:, 0], lambda: any_of(chdtrc(outcomes.freedom, results[:, 1]), outcomes.n_tests)
     )
+
+
+def _has_negative(block: Array) -> BoolArray:
+    return np.fmin.reduce(block, axis=0) < 0

@@ -1,12 +1,16 @@
 """The correlation of listed pairs of columns, read in place: no matrix of all pairs is formed."""
 
+from functools import partial
+
 import numpy as np
 
 from featsift.arrays import FloatArray, IntArray
 from featsift.data.by_column import ByColumn
 from featsift.data.dataset import Dataset
+from featsift.data.part import Views
 from featsift.data.products import add_products, shifted
 from featsift.measures.chance import equivalent_share
+from featsift.measures.traces import measure_traces
 from featsift.parallel import kernel, spans, thread_map
 
 #: Products in one task of a thread.
@@ -28,6 +32,8 @@ class PairCorrelation:
         self.n_levels[list(data.levels)] = [len(levels) for levels in data.levels.values()]
 
     def __call__(self, left: IntArray, right: IntArray) -> FloatArray:
+        if self.data.is_partitioned:
+            return self._of(left, right)
         height = len(self.data.by_column.entries) // self.data.n_columns + 1
         tasks = spans(len(left), max(32, _TASK_SIZE // height))
         return np.concatenate(thread_map(lambda task: self._of(left[task], right[task]), tasks))
@@ -47,26 +53,29 @@ class PairCorrelation:
         return result
 
     def _of_numbers(self, left: IntArray, right: IntArray) -> FloatArray:
-        data = self.data
         if right[0] == right[-1]:  # The kernels prepare a left column once for all its partners.
             left, right = right, left
-        arguments = data.by_column, data.share, self.centre, self.gap, left, right
-        if data.is_sparse:
-            covariance = _sparse_products(*arguments, data.moments.mean)
-        else:
-            covariance = _dense_products(*arguments)
+        covariance = self.data.sum_parts(partial(_covariances, self.centre, self.gap, left, right))
         return np.minimum(np.abs(covariance * self.scale[left] * self.scale[right]), 1.0)
 
     def _of_categories(self, left: IntArray, right: IntArray) -> FloatArray:
         data, swap = self.data, self.n_levels[left] == 0
         left, right = np.where(swap, right, left), np.where(swap, left, right)
-        traces, free_left, free_right = _traces(
-            data.by_column, data.share, self.centre, self.gap, left, right, self.n_levels
-        ).T
+        arguments = self.centre, self.gap, left, right, self.n_levels
+        traces, free_left, free_right = measure_traces(data, *arguments).T
         traces = np.where(self.n_levels[right], traces, traces * self.scale[right] ** 2)
         rank, total = np.maximum(np.minimum(free_left, free_right), 1), data.n_effective - 1
         freedom = np.maximum(free_left * free_right, 1)
         return np.sqrt(equivalent_share(traces / rank, freedom, rank * total, 1, total))
+
+
+def _covariances(
+    centre: FloatArray, gap: FloatArray, left: IntArray, right: IntArray, part: Views
+) -> FloatArray:
+    arguments = part.by_column, part.share, centre, gap, left, right
+    if part.is_sparse:
+        return _sparse_products(*arguments, part.moments.mean)
+    return _dense_products(*arguments)
 
 
 @kernel
@@ -129,55 +138,3 @@ def _sparse_products(
             total += shifted(store.entries[entry], shift, own_gap) * spread[row] * share[row]
         sums[pair] = total - (mean[b] - shift) * (mean[a] - centre[a])
     return sums
-
-
-@kernel
-def _traces(
-    store: ByColumn,
-    share: FloatArray,
-    centre: FloatArray,
-    gap: FloatArray,
-    left: IntArray,
-    right: IntArray,
-    n_levels: IntArray,
-) -> FloatArray:
-    """What the levels on the left explain of the right, and the degrees of freedom of both.
-
-    That is the variance between levels for a number, and chi-square over n for a category. The
-    table of two categories is walked a level at a time, so that many levels cost no memory.
-    """
-    results, next_row = np.zeros((len(left), 3)), np.empty(store.n_rows, np.intp)
-    for pair in range(len(left)):
-        a, b = left[pair], right[pair]
-        x, y = store.entries[store.starts[a] :], store.entries[store.starts[b] :]
-        weight, sums = np.zeros(n_levels[a]), np.zeros(n_levels[a])
-        weight_b, tally, head = (
-            np.zeros(n_levels[b]),
-            np.zeros(n_levels[b]),
-            np.full(n_levels[a], -1),
-        )
-        for row in range(store.n_rows):
-            level = int(x[row])
-            weight[level] += share[row]
-            if n_levels[b] == 0:
-                sums[level] += share[row] * shifted(y[row], centre[b], gap[b])
-            elif share[row] > 0:
-                weight_b[int(y[row])] += share[row]
-                next_row[row], head[level] = head[level], row
-        trace, n_used = (-1.0 if n_levels[b] else 0.0), 0
-        for level in range(n_levels[a]):
-            squares, row = sums[level] ** 2, head[level]
-            while row >= 0:
-                other = int(y[row])  # Its tally t grows by s, so t^2 grows by s (2 t + s).
-                squares += share[row] * (2 * tally[other] + share[row]) / weight_b[other]
-                tally[other] += share[row]
-                row = next_row[row]
-            for other in range(n_levels[b]):
-                tally[other] = 0.0
-            if weight[level] > 0:
-                trace, n_used = trace + squares / weight[level], n_used + 1
-        n_used_b = 0 if n_levels[b] else 2
-        for other in range(n_levels[b]):
-            n_used_b += weight_b[other] > 0
-        results[pair, 0], results[pair, 1], results[pair, 2] = trace, n_used - 1, n_used_b - 1
-    return results

@@ -52,7 +52,8 @@ def relieff(data: Dataset, seed: int) -> Relevance:
 
 def _target_points(data: Dataset, rows: IntArray) -> Array:
     if data.task == "multilabel":
-        return data.target.values[rows].view(np.int8)
+        labels: Matrix = data.target.values[rows]
+        return (labels.toarray() if sparse.issparse(labels) else labels).view(np.int8)
     y = data.target.values[rows]
     return (y / (np.ptp(y) or 1))[:, None]
 
@@ -71,13 +72,14 @@ class _Space:
             self.points, self.by_column = sparse.csr_array(block), block
             self.norms = abs(self.points).sum(axis=1)
             return
+        near, rows = data.at_hand(rows)
         # Zeros in front make the numbers a whole number of vector loops.
         n_zeros = -self.n_numbers % _LOOP_WIDTH
         self.used = slice(n_zeros, n_zeros + data.n_columns)
         self.points = aligned_zeros(len(rows), self.used.stop, np.float32)
 
         def scale(strip: slice) -> None:
-            block = data.filled(rows, self.columns[strip])
+            block = near.filled(rows, self.columns[strip])
             block -= block.min(axis=0)
             extent = np.where(data.is_category[self.columns[strip]], 1, block.max(axis=0))
             np.divide(

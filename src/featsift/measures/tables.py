@@ -1,15 +1,16 @@
 """Contingency tables of binned columns against outcomes. They add up over blocks of rows."""
 
 from collections.abc import Callable
-from functools import cached_property
+from functools import cached_property, partial
 
 import numpy as np
 from scipy import sparse
 
 from featsift.arrays import Array, FloatArray, IntArray
-from featsift.data.bins import bit_planes
+from featsift.data.bins import Bins, Coding, bit_planes
 from featsift.data.by_column import ByColumn, aligned_zeros
 from featsift.data.dataset import Dataset
+from featsift.data.part import Views
 from featsift.measures.outcomes import Outcomes
 from featsift.models.neighbors import popcount
 from featsift.parallel import kernel, spans, thread_map
@@ -19,6 +20,8 @@ EMPTY = 1e-13
 
 _CHUNK_CELLS = 2**15
 _CHUNK_ROWS = 2**23
+#: The cells that one pass over partitions counts.
+_PASS_CELLS = 2**22
 #: Bit planes may take this much memory, or half as much as the values.
 _SPARE_BYTES = 2**27
 
@@ -27,20 +30,15 @@ class Tables:
     """Counts, as shares of all weight, the rows in each cell of a column or a pair of columns."""
 
     def __init__(self, data: Dataset, outcomes: Outcomes) -> None:
-        self.bins = data.binned
-        self.first_plane = np.cumsum(self.bins.n_levels) - self.bins.n_levels
-        shares = outcomes.shares
+        self.data, self.shares = data, outcomes.shares
         if outcomes.are_labels:  # Labels do not add up to the weight of a cell.
-            shares = sparse.hstack([shares, Outcomes.single(data).shares], format="csr")
-        self.shares, self.totals = shares, shares.sum(axis=0)
-        self.entries = shares.indptr.astype(np.intp), shares.indices.astype(np.intp), shares.data
-        self.has_one_each = bool((np.diff(shares.indptr) == 1).all())
-        self.can_use_bits = (
-            data.weights is None
-            and not data.is_sparse
-            and self.bins.n_levels.sum() * max(data.n_rows / 8, 64)
-            <= max(data.values.nbytes / 2, _SPARE_BYTES)
-        )
+            self.shares = sparse.hstack([self.shares, Outcomes.single(data).shares], format="csr")
+        if data.is_partitioned:
+            self.coding = data.coding
+            self.n_levels = self.coding.apply(np.zeros((1, data.n_columns))).n_levels
+        else:
+            self.counter = _Counter(data, data.binned, self.shares)
+            self.n_levels = data.binned.n_levels
 
     def reduce(
         self,
@@ -53,28 +51,61 @@ class Tables:
         `tables` has a row per cell and a column per outcome, and for labels a last one with the
         cell's whole weight. Each table begins at its entry of `starts`.
         """
-        codes, n_levels, width = self.bins.codes, self.bins.n_levels, len(self.totals)
-        sizes = n_levels[left] * (1 if right is None else n_levels[right])
-        # A word holds 64 rows, but each cell takes a pass of its own over the words.
-        bit_cost = sizes.mean() * width * (codes.n_rows / 64 + 32)
-        use_bits = self.can_use_bits and bit_cost < 4 * codes.n_rows
-        planes = [self.bins.planes, self.first_plane, self._outcome_planes] if use_bits else []
-        others = np.full(len(left), -1) if right is None else right
+        data, others = self.data, np.full(len(left), -1) if right is None else right
+        sizes = self.n_levels[left] * (1 if right is None else self.n_levels[right])
+        n_cells = int(sizes.mean() * self.shares.shape[1])
 
         def of_chunk(chunk: slice) -> FloatArray:
-            starts = np.cumsum(sizes[chunk]) - sizes[chunk]
-            tables = np.zeros((sizes[chunk].sum(), width))
-            pairs = left[chunk], others[chunk], n_levels, starts
-            if use_bits:
-                mask = aligned_zeros(1, planes[0].shape[1], np.uint64)[0]
-                _count_bits(*planes, *pairs, 1 / codes.n_rows, mask, tables)
+            pairs = left[chunk], others[chunk], sizes[chunk]
+            if data.is_partitioned:
+                tables = data.sum_parts(partial(_count_part, self.coding, pairs), self.shares)
             else:
-                _count(codes, *self.entries, self.totals, self.has_one_each, *pairs, tables)
-            return summarise(tables, starts)
+                tables = self.counter.count(*pairs)
+            return summarise(tables, np.cumsum(sizes[chunk]) - sizes[chunk])
 
-        height = len(codes.entries) // len(n_levels) + 1
-        length = min(_CHUNK_CELLS // int(sizes.mean() * width), _CHUNK_ROWS // height)
+        if data.is_partitioned:
+            return np.concatenate(list(map(of_chunk, spans(len(left), _PASS_CELLS // n_cells))))
+        height = len(data.binned.codes.entries) // data.n_columns + 1
+        length = min(_CHUNK_CELLS // n_cells, _CHUNK_ROWS // height)
         return np.concatenate(thread_map(of_chunk, spans(len(left), length)))
+
+
+def _count_part(
+    coding: Coding, pairs: tuple[IntArray, ...], part: Views, shares: sparse.csr_array
+) -> FloatArray:
+    return _Counter(part, coding.apply(part.values), shares).count(*pairs)
+
+
+class _Counter:
+    """Fills tables from the rows of one part."""
+
+    def __init__(self, part: Views, bins: Bins, shares: sparse.csr_array) -> None:
+        self.bins, self.row_share = bins, 1 / part.total_weight
+        self.first_plane = np.cumsum(bins.n_levels) - bins.n_levels
+        self.shares, self.totals = shares, shares.sum(axis=0)
+        self.entries = shares.indptr.astype(np.intp), shares.indices.astype(np.intp), shares.data
+        self.has_one_each = bool((np.diff(shares.indptr) == 1).all())
+        self.can_use_bits = (
+            part.weights is None
+            and not part.is_sparse
+            and bins.n_levels.sum() * max(bins.codes.n_rows / 8, 64)
+            <= max(part.values.nbytes / 2, _SPARE_BYTES)
+        )
+
+    def count(self, left: IntArray, right: IntArray, sizes: IntArray) -> FloatArray:
+        """The tables, of `sizes` cells, one after another; `right` is -1 for a single column."""
+        codes, width = self.bins.codes, len(self.totals)
+        tables = np.zeros((sizes.sum(), width))
+        pairs = left, right, self.bins.n_levels, np.cumsum(sizes) - sizes
+        # A word holds 64 rows, but each cell takes a pass of its own over the words.
+        bit_cost = sizes.mean() * width * (codes.n_rows / 64 + 32)
+        if self.can_use_bits and bit_cost < 4 * codes.n_rows:
+            planes = self.bins.planes, self.first_plane, self._outcome_planes
+            mask = aligned_zeros(1, planes[0].shape[1], np.uint64)[0]
+            _count_bits(*planes, *pairs, self.row_share, mask, tables)
+        else:
+            _count(codes, *self.entries, self.totals, self.has_one_each, *pairs, tables)
+        return tables
 
     @cached_property
     def _outcome_planes(self) -> Array:

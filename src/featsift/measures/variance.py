@@ -1,20 +1,20 @@
 """Relevance as a share of variance: the F test, Pearson's r and the correlation ratio."""
 
 from collections.abc import Callable
+from functools import partial
 
 import numpy as np
 from scipy import sparse
 
 from featsift.arrays import FloatArray, IntArray, Matrix
 from featsift.data.dataset import Dataset
+from featsift.data.part import Views
 from featsift.measures.chance import MAX_SHARE, equivalent_share, share_p_value
 from featsift.measures.outcomes import Outcomes
 from featsift.measures.scores import Relevance, any_of
 from featsift.parallel import spans
 
 _CHUNK_CELLS = 2**22
-#: Up to this many classes or labels, a dense product is faster than a sparse one.
-_MAX_DENSE_OUTCOMES = 32
 
 
 def f_test(data: Dataset) -> Relevance:
@@ -33,24 +33,24 @@ def correlation(data: Dataset) -> Relevance:
 
 def explained_by_numbers(data: Dataset, outcomes: Outcomes, columns: IntArray) -> FloatArray:
     """The share of each column's variance that each test explains."""
-    shares = outcomes.shares
-    vectors = shares.toarray() if shares.shape[1] <= _MAX_DENSE_OUTCOMES else shares
-    return outcomes.per_test(data.project(vectors, columns) ** 2)
+    return outcomes.per_test(data.project(outcomes.shares, columns) ** 2)
 
 
 def _relevance(data: Dataset, score: Callable[[FloatArray, int], FloatArray]) -> Relevance:
     outcomes = None if data.task == "regression" else Outcomes.of(data)
     freedom, width = (1, 1) if outcomes is None else (outcomes.freedom, len(outcomes.totals))
     n_tests = width if data.task == "multilabel" else 1
+    vectors = _weighted_z(data) if outcomes is None else outcomes.shares
     scores, strongest = np.zeros(data.n_columns), np.zeros(data.n_columns)
     for chunk in spans(data.n_columns, _CHUNK_CELLS // width):
         columns = np.arange(chunk.start, chunk.stop)
-        if outcomes is None:
-            shares = data.project(_weighted_z(data), columns) ** 2
-        else:
-            shares = explained_by_numbers(data, outcomes, columns)
-        for place in np.flatnonzero(data.is_category[chunk]):
-            shares[place] = _explained_by_levels(data, outcomes, columns[place])
+        shares = data.project(vectors, columns) ** 2
+        if outcomes is not None:
+            shares = outcomes.per_test(shares)
+        if sizes := {c: len(data.levels[c]) for c in columns[data.is_category[chunk]].tolist()}:
+            by_level = data.sum_parts(partial(_sum_by_level, sizes=sizes), vectors)
+            for column, sums in zip(sizes, by_level, strict=True):
+                shares[column - chunk.start] = _explained_by_levels(data, outcomes, *sums)
         shares = np.minimum(shares.round(20), MAX_SHARE)
         scores[chunk], strongest[chunk] = score(shares, freedom).mean(axis=1), shares.max(axis=1)
     total = data.n_effective - 1
@@ -62,19 +62,27 @@ def _weighted_z(data: Dataset) -> FloatArray:
     return (data.share * centred / (np.sqrt(data.share @ centred**2) or 1.0))[:, None]
 
 
-def _explained_by_levels(data: Dataset, outcomes: Outcomes | None, column: int) -> FloatArray:
+def _sum_by_level(part: Views, vectors: Matrix, sizes: dict[int, int]) -> list[Matrix]:
+    """Per category column and level: the share of the weight, and the sum of the vectors."""
+    n_rows, sums = len(part.share), []
+    for column, size in sizes.items():
+        levels = part.values[:, column].astype(np.intp)
+        members = sparse.csc_array((np.ones(n_rows), levels, np.arange(n_rows + 1)), (size, n_rows))
+        sums.append((np.bincount(levels, part.share, size), members @ vectors))
+    return sums
+
+
+def _explained_by_levels(
+    data: Dataset, outcomes: Outcomes | None, weight: FloatArray, sums: Matrix
+) -> FloatArray:
     """The correlation ratio or Cramer's V, squared, as the share of an equally unlikely number."""
-    levels = data.values[:, column].astype(np.intp)
-    weight = np.bincount(levels, data.share)
     n_free, total = int(np.count_nonzero(weight)) - 1, data.n_effective - 1
     if n_free == 0:
         return np.zeros(1)
-    scale = 1 / np.sqrt(np.where(weight > 0, weight, np.inf))
-    members: Matrix = sparse.csc_array((scale[levels], levels, np.arange(data.n_rows + 1)))
+    between = (sums**2).T @ (1 / np.where(weight > 0, weight, np.inf))
     if outcomes is None:
-        shares = ((members @ _weighted_z(data)) ** 2).sum(axis=0)
-        return equivalent_share(shares, n_free, total, 1, total)
-    variances = ((members @ outcomes.shares) ** 2).sum(axis=0) - outcomes.totals**2
+        return equivalent_share(between, n_free, total, 1, total)
+    variances = between - outcomes.totals**2
     freedom, rank = outcomes.freedom, min(n_free, outcomes.freedom)
     shares = outcomes.per_test(variances) / rank
     return equivalent_share(shares, n_free * freedom, rank * total, freedom, total)

@@ -29,7 +29,9 @@ def make_folds(cv: Any, data: Dataset, seed: int) -> list[Fold]:
         routing = cv.get_metadata_routing() if hasattr(cv, "get_metadata_routing") else None
         takes_groups = routing is None or routing.consumes("split", ["groups"])
         groups = data.groups if takes_groups else None
-        splits = cv.split(data.table.native, data.target.original, groups)
+        # Splitters count the rows of X, which a Dask collection may not know.
+        X = np.empty((data.n_rows, 0)) if data.is_partitioned else data.table.native
+        splits = cv.split(X, data.target.original, groups)
     elif hasattr(cv, "__iter__") and not isinstance(cv, str):
         splits = cv
     else:
@@ -40,6 +42,12 @@ def make_folds(cv: Any, data: Dataset, seed: int) -> list[Fold]:
     if not folds:
         raise ValueError("cv gave no split. A generator is spent by one fit: pass a list.")
     return folds
+
+
+def folds_among(folds: list[Fold], rows: IntArray) -> list[Fold]:
+    """The folds cut down to `rows`, as positions in them; those left with an empty side go."""
+    cuts = [(np.isin(rows, train), np.isin(rows, test)) for train, test in folds]
+    return [(np.flatnonzero(a), np.flatnonzero(b)) for a, b in cuts if a.any() and b.any()]
 
 
 def _default_splits(n_splits: int, data: Dataset, seed: int) -> Any:
@@ -59,7 +67,8 @@ def _default_splits(n_splits: int, data: Dataset, seed: int) -> Any:
     if strata is not None:
         return StratifiedKFold(**settings).split(y, strata)
     if data.task == "multilabel":
-        return IterativeStratifiedKFold(min(n_splits, n_parts), random_state=seed).split(y, y)
+        labels = data.target.indicators
+        return IterativeStratifiedKFold(min(n_splits, n_parts), random_state=seed).split(y, labels)
     return KFold(**settings).split(y)
 
 

@@ -4,12 +4,11 @@ from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
-from scipy import sparse
 from sklearn.model_selection import BaseCrossValidator
 from sklearn.utils import check_random_state
 
 from featsift.arrays import FloatArray, IntArray
-from featsift.data.target import read_labels
+from featsift.data.target import read_sparse_labels
 from featsift.parallel import kernel
 from featsift.parameters import check_number
 
@@ -51,7 +50,7 @@ class IterativeStratifiedKFold(BaseCrossValidator):
         if y is None:
             raise ValueError("IterativeStratifiedKFold needs the label matrix y.")
         order = check_random_state(self.random_state).permutation(n_rows)
-        by_row = sparse.csr_array(read_labels(y, n_rows))[order]
+        by_row = read_sparse_labels(y, n_rows)[order]
         by_label = by_row.tocsc()
         room = np.bincount(np.arange(n_rows) % self.n_splits)
         lacking = np.outer(np.diff(by_label.indptr), room / n_rows)

@@ -14,8 +14,9 @@ from sklearn.utils.validation import check_is_fitted
 
 from featsift.arrays import Array, BoolArray, FloatArray, IntArray
 from featsift.data.dataset import Dataset
+from featsift.data.lazy import wrap_any
 from featsift.data.screening import Flaw, find_flaws
-from featsift.data.table import Table, new_table
+from featsift.data.table import LAZY_ADVICE, is_lazy, new_table
 from featsift.data.target import TASKS, Task, count_targets
 from featsift.parallel import using_cores
 from featsift.selectors.candidates import Candidates, group_columns, resolve_size
@@ -74,6 +75,10 @@ class BaseSelector(SelectorMixin, BaseEstimator):
     def _check_parameters(self) -> None:
         """Refuse bad values of the method's own parameters before any work is done."""
 
+    def _limit_on_partitions(self) -> str | None:
+        """Why the method, as it is set, cannot take Dask input; None if it can."""
+        return "it needs all rows in memory"
+
     def _size(self, n_groups: int, n_required: int) -> int | None:
         return None
 
@@ -83,7 +88,8 @@ class BaseSelector(SelectorMixin, BaseEstimator):
         Parameters
         ----------
         X : array, sparse matrix or data frame of shape (n_rows, n_columns)
-            May hold missing values, text, categories, booleans and dates.
+            May hold missing values, text, categories, booleans and dates. Some methods
+            take a Dask array or frame; see docs/scale.md.
         y : array, series or data frame of shape (n_rows,) or (n_rows, n_labels)
             Classes, numbers, or a 0/1 label matrix. Rows are paired with X by position.
         sample_weight : array of shape (n_rows,), optional
@@ -101,9 +107,10 @@ class BaseSelector(SelectorMixin, BaseEstimator):
         """The selected columns, in the order seen in `fit` and in X's own kind of container.
 
         A frame's columns are found by name, so their order and any extra ones do not matter.
+        A Dask array or frame stays lazy.
         """
         check_is_fitted(self)
-        table = Table.wrap(X)
+        table = wrap_any(X)
         columns = np.flatnonzero(self.support_)
         if self._labels is not None and table.labels is not None:
             return table.take(columns=table.match([self._labels[column] for column in columns]))
@@ -132,9 +139,11 @@ class BaseSelector(SelectorMixin, BaseEstimator):
 
     def _fit(self, X: Any, y: Any, sample_weight: Any, groups: Any) -> Self:
         self._check_parameters()
+        if is_lazy(X) and (limit := self._limit_on_partitions()):
+            raise TypeError(f"{type(self).__name__} cannot take Dask input: {limit}. {LAZY_ADVICE}")
         with using_cores(self.n_jobs), self._unfitted_if_interrupted():
             data = Dataset.build(
-                X, y, task=self._task_for(y), sample_weight=sample_weight, groups=groups
+                wrap_any(X), y, task=self._task_for(y), sample_weight=sample_weight, groups=groups
             )
             self._check_task(data)
             group_of = group_columns(data.table, self.feature_groups)

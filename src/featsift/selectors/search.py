@@ -23,6 +23,7 @@ from featsift.selectors.candidates import Candidates
 from featsift.selectors.resumable import Resumable
 from featsift.subsets.evaluator import Evaluator, OutOfTime
 from featsift.subsets.fast import find_fast_scorer
+from featsift.subsets.fast.choice import limit_on_partitions
 from featsift.subsets.history import History
 from featsift.subsets.refit import Refitter
 
@@ -98,6 +99,9 @@ class SubsetSearch(ModelSelector):
     def _check_parameters(self) -> None:
         super()._check_parameters()
         check_number("train_weight", self.train_weight, 0, 1)
+
+    def _limit_on_partitions(self) -> str | None:
+        return limit_on_partitions(self.estimator, self.scoring, self.train_weight)
 
     def _select(self, data: Dataset, candidates: Candidates, seed: int) -> Selection:
         deadline = self._deadline()

@@ -25,9 +25,19 @@ class RelevanceFilter(SizedSelector):
         elif not callable(self.relevance):
             check_choice("relevance", self.relevance, [*RELEVANCES, "importance"])
 
+    def _limit_on_partitions(self) -> str | None:
+        return limit_of("relevance", self.relevance)
+
     def _relevance(self, data: Dataset, candidates: Candidates, seed: int) -> Relevance:
         measure = ImportanceSelector() if self.relevance == "importance" else self.relevance
         if isinstance(measure, ImportanceSelector):
             return Relevance(measure._importances(data, candidates, seed))
         relevance = measure_relevance(data, measure, seed)
         return Relevance(settled(relevance.scores), relevance.p_values)
+
+
+def limit_of(parameter: str, measure: Any) -> str | None:
+    """Why a measure is no sum over partitions, if it is none."""
+    if isinstance(measure, str) and measure not in ("spearman", "importance"):
+        return None
+    return f"{parameter}={measure!r} needs all rows in memory"

@@ -18,6 +18,8 @@ MAX_PAIRS_AT_ONCE = 2**20
 #: So many of the last leaders are updated first, to set the bar for the others.
 _N_FAVOURITES = 2
 _ROUNDING = 1e-9
+#: A pass over partitions measures about so many pairs, but for at least so many picks.
+_PAIRS_PER_PASS, _PICKS_PER_PASS = 2**14, 32
 
 
 class Ledger:
@@ -62,6 +64,26 @@ class Ledger:
                 self.n_met[own] = stop
 
 
+class _Lookahead:
+    """Where any pair costs a pass over the rows, a pass also serves the likeliest next picks."""
+
+    def __init__(self, measure: PairMeasure, columns: IntArray, promise: FloatArray) -> None:
+        self.measure, self.columns, self.promise = measure, columns, promise
+        self._known: dict[int, FloatArray] = {}
+
+    def __call__(self, left: IntArray, right: IntArray) -> FloatArray:
+        picks, which = np.unique(right, return_inverse=True)
+        columns, known = self.columns, self._known
+        if needed := [pick for pick in picks.tolist() if pick not in known]:
+            likeliest = columns[np.argsort(-self.promise[columns], kind="stable")].tolist()
+            new = [column for column in dict.fromkeys(needed + likeliest) if column not in known]
+            new = new[: max(len(needed), _PICKS_PER_PASS, _PAIRS_PER_PASS // len(columns))]
+            values = self.measure(np.repeat(columns, len(new)), np.tile(new, len(columns)))
+            known.update(zip(new, values.reshape(len(columns), -1).T, strict=True))
+        rows = np.array([known[pick] for pick in picks.tolist()])
+        return rows[which, np.searchsorted(columns, left)]
+
+
 def pick_greedily(
     candidates: Candidates,
     size: int,
@@ -69,14 +91,18 @@ def pick_greedily(
     ledger: Ledger,
     criterion: Callable[[IntArray], FloatArray],
     verbose: bool,
+    in_passes: bool = False,
 ) -> list[int]:
     """The required units, then one at a time the unit of the column that scores best.
 
     `criterion(columns)` is exact for the columns that have met every pick of the ledger, and must
-    be an upper bound for the others. A column whose bound cannot win is left behind.
+    be an upper bound for the others. A column whose bound cannot win is left behind, unless
+    pairs are measured `in_passes` over partitions.
     """
     picked: list[int] = []
     waiting, last_score = candidates.columns, relevance.copy()
+    if in_passes:
+        ledger.measure = _Lookahead(ledger.measure, waiting, last_score)
 
     def current(columns: IntArray) -> FloatArray:
         ledger.update(columns)
@@ -86,7 +112,7 @@ def pick_greedily(
     def best_column() -> int:
         if not len(ledger.picks):
             return waiting[relevance[waiting].argmax()]
-        count = min(_N_FAVOURITES, len(waiting))
+        count = len(waiting) if in_passes else min(_N_FAVOURITES, len(waiting))
         bar = current(waiting[np.argpartition(last_score[waiting], -count)[-count:]]).max()
         rivals = waiting[criterion(waiting) >= bar - _ROUNDING * abs(bar)]
         return rivals[settled(current(rivals)).argmax()]

@@ -58,6 +58,9 @@ class InformationSelector(SizedSelector):
     def _check_parameters(self) -> None:
         check_choice("criterion", self.criterion, _REASONS)
 
+    def _limit_on_partitions(self) -> str | None:
+        return None
+
     def _select(self, data: Dataset, candidates: Candidates, seed: int) -> Selection:
         information = TargetInformation(data)
         measure = information.conditional if self.criterion == "cmim" else information.joint
@@ -74,6 +77,8 @@ class InformationSelector(SizedSelector):
             return np.where(is_current, -ledger.total[columns], np.inf)
 
         size, relevance = filter_size(data, candidates), information.alone
-        units = pick_greedily(candidates, size, relevance, ledger, criterion, self.verbose)
+        units = pick_greedily(
+            candidates, size, relevance, ledger, criterion, self.verbose, data.is_partitioned
+        )
         picks = numbered(units, "the most informative", _REASONS[self.criterion])
         return explain(data, candidates, picks, relevance, SharedInformation(data))

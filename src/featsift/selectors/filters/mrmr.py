@@ -12,7 +12,7 @@ from featsift.measures.redundancy import check_redundancy, redundancy_of
 from featsift.parameters import check_choice, check_number
 from featsift.selectors.base import Selection
 from featsift.selectors.candidates import Candidates
-from featsift.selectors.filters.base import RelevanceFilter
+from featsift.selectors.filters.base import RelevanceFilter, limit_of
 from featsift.selectors.filters.explanation import explain, numbered
 from featsift.selectors.filters.greedy import Ledger, pick_greedily
 from featsift.selectors.filters.size import filter_size
@@ -74,6 +74,9 @@ class MRMR(RelevanceFilter):
         check_choice("combine", self.combine, ("quotient", "difference"))
         check_number("redundancy_weight", self.redundancy_weight, 0, 100)
 
+    def _limit_on_partitions(self) -> str | None:
+        return super()._limit_on_partitions() or limit_of("redundancy", self.redundancy)
+
     def _select(self, data: Dataset, candidates: Candidates, seed: int) -> Selection:
         return self._pick(data, candidates, seed, filter_size(data, candidates))
 
@@ -107,7 +110,9 @@ class MRMR(RelevanceFilter):
                 return merit[columns] / overlap**self.redundancy_weight
             return merit[columns] - self.redundancy_weight * overlap
 
-        units = pick_greedily(candidates, size, relevance, ledger, criterion, self.verbose)
+        units = pick_greedily(
+            candidates, size, relevance, ledger, criterion, self.verbose, data.is_partitioned
+        )
         picks = numbered(units, "the most relevant", "the most relevant for its redundancy")
         picks |= further(units)
         return explain(data, candidates, picks, relevance, redundancy, self.aggregation, ledger)

@@ -38,6 +38,9 @@ class MRMRImportance(UsesImportance, MRMR):
     [4, 9]
     """
 
+    def _limit_on_partitions(self) -> str | None:
+        return "its model needs all rows in memory"
+
     def _select(self, data: Dataset, candidates: Candidates, seed: int) -> Selection:
         size = filter_size(data, candidates)
         n_by_mrmr = max(size - max(1, size // 10), int(candidates.required.sum()), 1)

@@ -14,7 +14,7 @@ from featsift.parallel import spans
 from featsift.parameters import check_number
 from featsift.selectors.base import Selection
 from featsift.selectors.candidates import Candidates
-from featsift.selectors.filters.base import RelevanceFilter
+from featsift.selectors.filters.base import RelevanceFilter, limit_of
 from featsift.selectors.filters.explanation import explain
 from featsift.selectors.filters.greedy import MAX_PAIRS_AT_ONCE
 from featsift.selectors.filters.size import filter_size
@@ -58,6 +58,9 @@ class TwoStageFilter(RelevanceFilter):
         super()._check_parameters()
         check_redundancy(self.redundancy)
         check_number("pool_factor", self.pool_factor, 1)
+
+    def _limit_on_partitions(self) -> str | None:
+        return super()._limit_on_partitions() or limit_of("redundancy", self.redundancy)
 
     def _select(self, data: Dataset, candidates: Candidates, seed: int) -> Selection:
         relevance = self._relevance(data, candidates, seed).scores

@@ -7,6 +7,7 @@ from scipy import sparse
 
 from featsift.arrays import FloatArray, IntArray, Matrix
 from featsift.parallel import spans, thread_map
+from featsift.selectors.pggfe.edges import Edges
 from featsift.selectors.pggfe.sample import Sample, dense, for_products
 
 _N_INSTANCES = 2048
@@ -49,14 +50,23 @@ def build_graph(sample: Sample, rows: IntArray, rng: np.random.Generator) -> Gra
     labels = _Columns.of(for_products(sample.labels[instances]))
     coordinates = np.arange(len(points.mean))
     strips = spans(len(coordinates), _STRIP)
-    to_labels = sparse.vstack(
-        thread_map(lambda strip: _strongest(points[strip].squared_correlations(labels)), strips)
-    ).tocsr()
+    # An elimination that holds rows out must not learn from them through the edges.
+    edges = sample.edges if len(rows) == sample.points.shape[0] else Edges()
+
+    def to_labels_from(strip: slice) -> sparse.csr_array:
+        if edges.to_labels is not None:
+            return _strongest(edges.to_labels[strip])
+        return _strongest(points[strip].squared_correlations(labels))
+
+    to_labels = sparse.vstack(thread_map(to_labels_from, strips)).tocsr()
 
     # Features that serve the same label are the likeliest to repeat each other.
     is_wide = len(coordinates) > _WINDOW
     order = np.argsort(to_labels.argmax(axis=1), kind="stable") if is_wide else coordinates
-    windows = [_nearest_within(points[order[window]]) for window in spans(len(order), _WINDOW)]
+    if edges.to_others is not None:
+        windows = [_strongest(edges.to_others - np.diag(edges.to_others.diagonal()))]
+    else:
+        windows = [_nearest_within(points[order[window]]) for window in spans(len(order), _WINDOW)]
     to_others = sparse.csr_array(sparse.block_diag(windows, format="csr"))
 
     members = sparse.csr_array((np.ones(len(order), np.float32), (sample.unit_of, coordinates)))

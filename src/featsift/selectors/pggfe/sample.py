@@ -7,9 +7,10 @@ from scipy import sparse
 
 from featsift.arrays import Array, BoolArray, FloatArray, IntArray, Matrix
 from featsift.data.dataset import Dataset
-from featsift.data.points import unit_range_points
-from featsift.models.splits import Fold
+from featsift.data.points import points_and_axes
+from featsift.models.splits import Fold, folds_among
 from featsift.selectors.candidates import Candidates
+from featsift.selectors.pggfe.edges import Edges, measure_edges
 
 _MAX_ROWS = 2**16
 _MIN_ROWS = 2**12
@@ -33,6 +34,8 @@ class Sample:
         The 0/1 labels or classes, and a last label for the rows that have no other.
     priority
         How much a draw favours each row: more where it carries a rare label.
+    edges
+        From all rows of the table, where those are more than the sample's.
     """
 
     points: Matrix
@@ -41,6 +44,7 @@ class Sample:
     priority: FloatArray
     weights: FloatArray | None
     groups: Array | None
+    edges: Edges
 
     def keep_units(self, is_kept: BoolArray) -> "Sample":
         """The same rows without the dropped units; the kept ones are numbered anew."""
@@ -48,7 +52,7 @@ class Sample:
         unit_of = (np.cumsum(is_kept) - 1)[self.unit_of[coordinates]]
         is_sparse = sparse.issparse(self.points)
         points = self.points[:, coordinates] if is_sparse else self.points.take(coordinates, axis=1)
-        return replace(self, points=points, unit_of=unit_of)
+        return replace(self, points=points, unit_of=unit_of, edges=self.edges.among(coordinates))
 
     def draw(
         self, rows: IntArray, size: int, rng: np.random.Generator, *, favour_rare: bool = True
@@ -71,24 +75,21 @@ def take_sample(
     rarity = np.maximum(labels.sum(axis=0), 1) ** -RARITY
     priority = np.maximum.reduceat(rarity[labels.indices], labels.indptr[:-1]).astype(np.float64)
 
-    rows = np.arange(data.n_rows) if data.weights is None else np.flatnonzero(data.weights)
+    pool = np.arange(data.n_rows) if data.weights is None else np.flatnonzero(data.weights)
     affordable = _MAX_ROWS if data.is_sparse else _MAX_DENSE_CELLS // len(candidates.columns)
-    rows = rows[_draw_distinct(priority[rows], int(np.clip(affordable, _MIN_ROWS, _MAX_ROWS)), rng)]
-    points, columns = unit_range_points(data, rows, candidates.columns)
+    rows = pool[_draw_distinct(priority[pool], int(np.clip(affordable, _MIN_ROWS, _MAX_ROWS)), rng)]
+    points, axes = points_and_axes(data, rows, candidates.columns)
+    is_part = len(rows) < len(pool) and not data.is_sparse
+    edges = measure_edges(data, axes, labels) if is_part else Edges()
     if not data.is_sparse and np.count_nonzero(points != 0) < _SPARSE_DENSITY * points.size:
         points = sparse.csr_array(points)
 
     weights, groups = (None if x is None else x[rows] for x in (data.weights, data.groups))
     if weights is not None and np.ptp(weights) == 0:
         weights = None
-    position = np.full(data.n_rows, -1)
-    position[rows] = np.arange(len(rows))
-    folds = [(position[train], position[test]) for train, test in folds]
-    folds = folds_within(folds, np.arange(len(rows)), groups)
-    sample = Sample(
-        points, candidates.unit_of[columns], labels[rows], priority[rows], weights, groups
-    )
-    return sample, folds
+    folds = folds_among(folds, rows) or folds_within([], np.arange(len(rows)), groups)
+    unit_of = candidates.unit_of[axes.columns]
+    return Sample(points, unit_of, labels[rows], priority[rows], weights, groups, edges), folds
 
 
 def folds_within(folds: list[Fold], rows: IntArray, groups: Array | None) -> list[Fold]:

@@ -145,6 +145,9 @@ class PGGFE(SizedSelector):
         if self.time_budget is not None:
             check_number("time_budget", self.time_budget, 0)
 
+    def _limit_on_partitions(self) -> str | None:
+        return None
+
     def _select(self, data: Dataset, candidates: Candidates, seed: int) -> Selection:
         deadline = time.monotonic() + (math.inf if self.time_budget is None else self.time_budget)
         rng = np.random.default_rng(seed)

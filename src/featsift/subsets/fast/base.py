@@ -62,7 +62,24 @@ class FastScorer(ABC):
         is_open &= batch.sizes <= self.max_size
         if is_open.any() and self.is_plain[batch.base].all():
             scores[is_open] = self._score(batch if is_open.all() else batch[is_open])
+        if self.data.is_partitioned and not np.isfinite(scores).all():
+            raise ValueError(self._why_declined(batch))
         return scores
+
+    def _why_declined(self, batch: Batch) -> str:
+        """A model cannot be refitted on partitions."""
+        used = np.union1d(np.flatnonzero(batch.base), batch.flips[batch.flips >= 0])
+        if len(unfit := used[~self.is_plain[used]]):
+            return (
+                f"Column {self.data.names[unfit[0]]!r} holds text, dates or gaps, but a search on "
+                "Dask input takes complete numbers only: encode, fill or drop it first."
+            )
+        if batch.sizes.max() > self.max_size:
+            return f"A search on Dask input takes subsets of at most {self.max_size} columns."
+        return (
+            "Some columns are too nearly collinear, or too different in scale, to be scored from "
+            "sums over Dask partitions: use make_pipeline(StandardScaler(), Ridge())."
+        )
 
     @cached_property
     def factors(self) -> FloatArray:

@@ -4,10 +4,11 @@ from typing import Any
 
 from sklearn.impute import SimpleImputer
 from sklearn.pipeline import Pipeline
+from sklearn.preprocessing import StandardScaler
 
 from featsift.data.numeric import NumericEncoder
 from featsift.subsets.fast.base import FastScorer
-from featsift.subsets.fast.linear import LinearScorer
+from featsift.subsets.fast.linear import LinearScorer, is_least_squares
 from featsift.subsets.fast.logistic import LogisticScorer
 from featsift.subsets.fast.neighbors import MLkNNScorer, NeighborScorer
 from featsift.subsets.fast.scaling import is_plain_scaler
@@ -20,15 +21,32 @@ def find_fast_scorer(refitter: Refitter) -> FastScorer | None:
     """Types must match exactly: a subclass may fit or predict in its own way."""
     if refitter.scoring.metric is None or refitter.train_weight:
         return None
-    *steps, model = _steps(refitter.learner.estimator)
+    model, scaler = _model_and_scaler(refitter.learner.estimator)
+    for scorer in _SCORERS:
+        if scorer.reproduces(model, refitter):
+            return scorer(refitter, model, scaler)
+    return None
+
+
+def limit_on_partitions(estimator: Any, scoring: Any, train_weight: float) -> str | None:
+    """Why a search's scores do not follow from sums of products, if they do not."""
+    model, scaler = _model_and_scaler(estimator)
+    standardizes = type(scaler) is StandardScaler and scaler.with_std
+    if not is_least_squares(model) or not (scaler is None or standardizes):
+        return "its estimator is not LinearRegression or Ridge, bare or behind a StandardScaler"
+    if scoring not in (None, "r2", "neg_mean_squared_error", "neg_root_mean_squared_error"):
+        return f"scoring={scoring!r} needs all rows in memory, unlike R^2 and the squared errors"
+    return "train_weight needs all rows in memory" if train_weight else None
+
+
+def _model_and_scaler(estimator: Any) -> tuple[Any, Any]:
+    """No model if any other step comes before it."""
+    *steps, model = _steps(estimator)
     if steps and _only_fills_gaps(steps[0]):
         del steps[0]  # Subsets with gaps are refitted.
     if len(steps) > 1 or not all(map(is_plain_scaler, steps)):
-        return None
-    for scorer in _SCORERS:
-        if scorer.reproduces(model, refitter):
-            return scorer(refitter, model, steps[0] if steps else None)
-    return None
+        return None, None
+    return model, steps[0] if steps else None
 
 
 def _steps(estimator: Any) -> list[Any]:

@@ -1,13 +1,15 @@
 """Weighted products of columns, summed over each side of each fold."""
 
 from collections.abc import Callable
-from functools import cached_property
+from dataclasses import dataclass
+from functools import cached_property, partial
 
 import numpy as np
 from scipy import sparse
 
-from featsift.arrays import FloatArray, IntArray, Matrix
+from featsift.arrays import ALL, FloatArray, IntArray, Matrix
 from featsift.data.dataset import Dataset
+from featsift.data.part import Views
 from featsift.data.tiles import as_slice
 from featsift.models.splits import Fold
 from featsift.parallel import spans, thread_map
@@ -33,7 +35,8 @@ class FoldProducts:
         self.one, self.target = data.n_columns, data.n_columns + 1
         self.everything = np.arange(data.n_columns + 2)
         self._parts, self._membership = _split_rows(folds, data.n_rows)
-        sample = np.linspace(0, data.n_rows - 1, _ROWS_FOR_MEDIAN).astype(np.intp)
+        n_near = data.values.bounds[1] if data.is_partitioned else data.n_rows
+        sample = np.linspace(0, n_near - 1, _ROWS_FOR_MEDIAN).astype(np.intp)
         self.shift = np.zeros(data.n_columns + 2)
         self.shift[self.target] = np.median(data.target.values[sample])
         if not data.is_sparse:
@@ -73,15 +76,7 @@ class FoldProducts:
 
     def block(self, rows: IntArray, columns: IntArray) -> Matrix:
         """Shifted values; `columns` ascend and end in the constant and the target."""
-        values = self.data.numbers(rows, as_slice(columns[:-2]))
-        last = np.column_stack([np.ones(len(rows)), self.data.target.values[rows]])
-        last -= self.shift[-2:]
-        if self.data.is_sparse:
-            return sparse.hstack([values, sparse.csc_array(last)], format="csc", dtype=np.float64)
-        block = np.empty((len(rows), len(columns)))
-        np.subtract(values, self.shift[columns[:-2]], out=block[:, :-2])
-        block[:, -2:] = last
-        return block
+        return _block(self.data, self.data.target.values, self.shift, rows, columns)
 
     @cached_property
     def _all_pairs(self) -> FloatArray:
@@ -93,29 +88,67 @@ class FoldProducts:
 
     def _sum(self, columns: IntArray, term: Callable[[Matrix], Matrix]) -> FloatArray:
         """Per part of the rows, the sum of `term` over its blocks."""
-        data = self.data
-        height = _BLOCK_CELLS // len(columns)
-        if len(columns) ** 2 <= MAX_CELLS:  # Adding up a square costs as much as many rows do.
-            height = max(height, _MIN_BLOCK_ROWS)
+        of_rows = partial(_sum_rows, shift=self.shift, columns=columns, term=term)
+        return self.data.sum_parts(of_rows, self.data.target.values, _RowSets(self._parts))
 
-        def block_term(rows: IntArray) -> FloatArray:
-            block = self.block(rows, columns)
-            if data.weights is not None:
-                block = block * np.sqrt(data.weights[rows, None])
-            with np.errstate(all="ignore"):
-                result = term(block.tocsc() if data.is_sparse else block)
-            return result.toarray() if sparse.issparse(result) else result
 
-        def part_sum(rows: IntArray) -> FloatArray:
-            first, *others = spans(len(rows), len(rows) if data.is_sparse else height)
-            total = block_term(rows[first])
-            for span in others:
-                total += block_term(rows[span])
-            return total
+@dataclass(frozen=True, eq=False)
+class _RowSets:
+    """Sets of ascending rows; a slice has their rows within it, counted from its start."""
 
-        if data.n_rows * len(columns) < _BLOCK_CELLS // 8:
-            return np.array([part_sum(rows) for rows in self._parts])
-        return np.array(thread_map(part_sum, self._parts))
+    sets: list[IntArray]
+
+    def __getitem__(self, span: slice) -> "_RowSets":
+        ends = [span.start, span.stop]
+        inside = (rows[slice(*np.searchsorted(rows, ends))] - span.start for rows in self.sets)
+        return _RowSets(
+            [rows.astype(np.min_scalar_type(span.stop - span.start)) for rows in inside]
+        )
+
+
+def _block(
+    data: Views, y: FloatArray, shift: FloatArray, rows: IntArray, columns: IntArray
+) -> Matrix:
+    values = data.numbers(rows, as_slice(columns[:-2]))
+    last = np.column_stack([np.ones(len(rows)), y[rows]]) - shift[-2:]
+    if data.is_sparse:
+        return sparse.hstack([values, sparse.csc_array(last)], format="csc", dtype=np.float64)
+    block = np.empty((len(rows), len(columns)))
+    np.subtract(values, shift[columns[:-2]], out=block[:, :-2])
+    block[:, -2:] = last
+    return block
+
+
+def _sum_rows(
+    data: Views,
+    y: FloatArray,
+    parts: _RowSets,
+    shift: FloatArray,
+    columns: IntArray,
+    term: Callable[[Matrix], Matrix],
+) -> FloatArray:
+    height = _BLOCK_CELLS // len(columns)
+    if len(columns) ** 2 <= MAX_CELLS:  # Adding up a square costs as much as many rows do.
+        height = max(height, _MIN_BLOCK_ROWS)
+
+    def block_term(rows: IntArray) -> FloatArray:
+        block = _block(data, y, shift, rows, columns)
+        if data.weights is not None:
+            block = block * np.sqrt(data.weights[rows, None])
+        with np.errstate(all="ignore"):
+            result = term(block.tocsc() if data.is_sparse else block)
+        return result.toarray() if sparse.issparse(result) else result
+
+    def part_sum(rows: IntArray) -> FloatArray:
+        first, *others = spans(len(rows), len(rows) if data.is_sparse else height) or [ALL]
+        total = block_term(rows[first])
+        for span in others:
+            total += block_term(rows[span])
+        return total
+
+    if len(y) * len(columns) < _BLOCK_CELLS // 8:
+        return np.array([part_sum(rows) for rows in parts.sets])
+    return np.array(thread_map(part_sum, parts.sets))
 
 
 def _split_rows(folds: list[Fold], n_rows: int) -> tuple[list[IntArray], FloatArray]:
@@ -129,5 +162,5 @@ def _split_rows(folds: list[Fold], n_rows: int) -> tuple[list[IntArray], FloatAr
         return bool((np.bincount(np.concatenate(parts), minlength=n_rows) == 1).all())
 
     if tile(*tests) and all(tile(*fold) for fold in folds):
-        return list(tests), np.vstack([1 - np.eye(len(folds)), np.eye(len(folds))])
-    return [*trains, *tests], np.eye(2 * len(folds))
+        return list(map(np.sort, tests)), np.vstack([1 - np.eye(len(folds)), np.eye(len(folds))])
+    return list(map(np.sort, trains + tests)), np.eye(2 * len(folds))

@@ -26,6 +26,17 @@ _ZERO_ERROR = 1e-14
 _TRUNCATES = tuple(map(int, sklearn.__version__.split(".")[:2])) >= (1, 9)
 
 
+def is_least_squares(model: Any) -> bool:
+    """Whether the model is plain or ridge regression with an intercept, solved exactly."""
+    if type(model) is Ridge:
+        is_exact = model.solver in ("auto", "cholesky", "svd") and model.max_iter is None
+        if not (is_exact and is_finite_number(model.alpha) and model.alpha >= 0):
+            return False
+    elif type(model) is not LinearRegression:
+        return False
+    return model.fit_intercept is True and model.positive is False
+
+
 class LinearScorer(FastScorer):
     """Under a squared error, no row is read again once the columns' products are summed."""
 
@@ -40,14 +51,7 @@ class LinearScorer(FastScorer):
 
     @staticmethod
     def reproduces(model: Any, refitter: Refitter) -> bool:
-        if type(model) is Ridge:
-            is_exact = model.solver in ("auto", "cholesky", "svd") and model.max_iter is None
-            if not (is_exact and is_finite_number(model.alpha) and model.alpha >= 0):
-                return False
-        elif type(model) is not LinearRegression:
-            return False
-        is_regression = refitter.learner.data.task == "regression"
-        return is_regression and model.fit_intercept is True and model.positive is False
+        return is_least_squares(model) and refitter.learner.data.task == "regression"
 
     @property
     def max_size(self) -> int:
