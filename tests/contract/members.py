@@ -19,6 +19,7 @@ TREES = LGBMClassifier(
 SHORT_SEARCH = {"cv": 2, "max_evaluations": 120, "population_size": 12}
 
 MEMBERS = [
+    featsift.AutoSelector(cv=2),
     featsift.PGGFE(),
     featsift.MLACO(),
     featsift.JointSparseSelector(),
@@ -38,6 +39,7 @@ MEMBERS = [
     featsift.RecursiveAddition(TREES, cv=2),
     featsift.Boruta(TREES),
     featsift.TunedSelector(featsift.RecursiveElimination(cv=2), FEW_TREES | {"num_leaves": [4, 6]}),
+    featsift.StabilitySelector(featsift.UnivariateSelector(n_features_to_select=2), n_resamples=6),
 ]
 
 
@@ -51,6 +53,8 @@ def members(*parameters, task=None, weighted=False):
         def make(k=2, **overrides):
             if "n_features_to_select" in selector.get_params():
                 overrides["n_features_to_select"] = k
+            elif "selector__n_features_to_select" in selector.get_params():
+                overrides["selector__n_features_to_select"] = k
             return clone(selector).set_params(**overrides)
 
         return make

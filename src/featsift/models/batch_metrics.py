@@ -7,6 +7,7 @@ from collections.abc import Callable
 from typing import Literal, NamedTuple
 
 import numpy as np
+from scipy.special import softmax
 
 from featsift.arrays import Array, FloatArray, IntArray
 from featsift.data.target import Task
@@ -17,6 +18,7 @@ from featsift.models.metrics import rank_rows
 Response = Literal["prediction", "probability", "ranking"]
 
 _EPS = np.finfo(np.float64).eps
+_TRUSTS = 0.75 ** np.arange(12)
 
 
 class Metric(NamedTuple):
@@ -49,6 +51,16 @@ def _r2(truth: FloatArray, predicted: FloatArray, shares: FloatArray) -> FloatAr
 
 def _log_likelihood(truth: IntArray, probabilities: FloatArray, shares: FloatArray) -> FloatArray:
     return np.log(probabilities[:, np.arange(len(truth)), truth].clip(_EPS, 1 - _EPS)) @ shares
+
+
+def _tempered_log_likelihood(
+    truth: IntArray, probabilities: FloatArray, shares: FloatArray
+) -> FloatArray:
+    """At the best of several steps from the model's log odds back toward those of the classes."""
+    totals = np.bincount(truth, shares, probabilities.shape[2]) + 1 / len(truth)
+    prior, stated = np.log(totals), np.log(probabilities.clip(_EPS))
+    tempered = (softmax(prior + trust * (stated - prior), axis=2) for trust in _TRUSTS)
+    return np.max([_log_likelihood(truth, chances, shares) for chances in tempered], axis=0)
 
 
 def _balanced_accuracy(truth: IntArray, predicted: IntArray, shares: FloatArray) -> FloatArray:
@@ -126,6 +138,7 @@ METRICS: dict[Task, dict[str, Metric]] = {
     },
     "classification": {
         "neg_log_loss": Metric("probability", _log_likelihood),
+        "neg_tempered_log_loss": Metric("probability", _tempered_log_likelihood),
         "accuracy": Metric("prediction", lambda y, p, s: (p == y) @ s),
         "balanced_accuracy": Metric("prediction", _balanced_accuracy),
         "f1_macro": Metric("prediction", _macro_f1),

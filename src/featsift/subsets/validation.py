@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from featsift.arrays import FloatArray, IntArray
+from featsift.arrays import Array, FloatArray, IntArray
 from featsift.checkpoint import Journal
 from featsift.checkpoint.facts import Facts, data_facts, hidden
 from featsift.data.dataset import Dataset
@@ -107,7 +107,7 @@ class Validator(Refitter):
         return None if self.learner.data is self.training else self.folds[0][1]
 
     def fit(self, trial: Trial, cut: int = 0) -> Any:
-        rows = self._training_rows(trial.fold)
+        rows = self.training_rows(trial.fold)
         stops, watched = self.learner.stops_early(len(rows)), self.eval_rows
         if (stops and watched is None) or (self.ranking and self.ranking.held_out):
             rows, apart = self.inner_splits(trial.fold)[cut]
@@ -122,7 +122,7 @@ class Validator(Refitter):
         if fold not in self._inner:
             # Starting after the fold's own place, the folds set different rows apart.
             data, splits = self.training, self.splits[fold + 1 :] + self.splits[: fold + 1]
-            cuts = inner_splits(self._training_rows(fold), splits, data, self.learner.seed)
+            cuts = inner_splits(self.training_rows(fold), splits, data, self.learner.seed)
             apart = cuts[0][1] if data.groups is None else np.unique(data.groups[cuts[0][1]])
             self._inner[fold] = cuts[: min(_MAX_CUTS, -(-_ENOUGH_APART // len(apart)))]
         return self._inner[fold]
@@ -138,7 +138,7 @@ class Validator(Refitter):
         # With nothing to do beside it, the model may use every core.
         return (Finding(*journal.remember(trial, partial(measure, trial))) for trial in trials)
 
-    def remember(self, job: Any, compute: Callable[[], FloatArray]) -> FloatArray:
+    def remember(self, job: Any, compute: Callable[[], Array]) -> Array:
         """Other work with this model and ranking, which a resumed run need not repeat."""
         return self._model_journal.remember(job, compute)
 
@@ -149,7 +149,7 @@ class Validator(Refitter):
             self.ranking.read, self.learner, self.scoring, trial.columns, units[trial.columns]
         )
         if not self.ranking.held_out:
-            return read(model, self._training_rows(trial.fold))
+            return read(model, self.training_rows(trial.fold))
         cuts = enumerate(self.inner_splits(trial.fold))
         values = [read(self.fit(trial, cut) if cut else model, apart) for cut, (_, apart) in cuts]
         return np.mean(values, axis=0)
@@ -164,7 +164,8 @@ class Validator(Refitter):
         eval_set = "None" if self.eval_rows is None else hidden(data_facts(self.learner.data))
         return {"eval_set": eval_set, FOLDS: hidden(self.splits)}
 
-    def _training_rows(self, fold: int) -> IntArray:
+    def training_rows(self, fold: int) -> IntArray:
+        """The rows that a fold, or `ALL_ROWS`, fits on."""
         return np.arange(self.training.n_rows) if fold == ALL_ROWS else self.folds[fold][0]
 
     def _measure(self, trial: Trial, units: IntArray | None) -> Finding:

@@ -1,12 +1,16 @@
 """`rule="path"`: score a range of sizes, each fold on the columns that it ranked by itself."""
 
 from collections.abc import Callable
+from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
 from featsift.arrays import IntArray
 from featsift.models.intervals import paired_difference, within_one_error
+from featsift.models.scoring import Scoring
 from featsift.selectors.boosted.walk import Step, Walk
+from featsift.subsets.validation import ALL_ROWS, Validator
 
 #: An adaptive search tells sizes apart by single units up to a number, and then by a share.
 _FEW_UNITS, _RESOLUTION = 24, 0.2
@@ -14,6 +18,19 @@ _FEW_UNITS, _RESOLUTION = 24, 0.2
 _CLEARLY = 2.0
 #: It must also add this share to the error: on many rows, a trifle is clear too.
 _MATERIALLY = 0.05
+_FEW_ROWS = 1000
+
+
+def steadied(validator: Validator, scoring: Any) -> Validator:
+    """On few rows, the tempered log loss in place of the default one.
+
+    There a model is the more overconfident the more columns it has, and the plain log loss would
+    prefer one column to the many that tell the classes apart better.
+    """
+    is_default = scoring is None and validator.scoring.name == "neg_log_loss"
+    if not is_default or validator.training.n_rows >= _FEW_ROWS:
+        return validator
+    return replace(validator, scoring=Scoring.resolve("neg_tempered_log_loss", validator.learner))
 
 
 def shrink(walk: Walk, floor: int, stride: int | None, is_sized: bool) -> None:
@@ -25,7 +42,7 @@ def shrink(walk: Walk, floor: int, stride: int | None, is_sized: bool) -> None:
             step = walk.fit_leaders(step, size, rank=True)
     else:
         halve(walk, floor, lambda parent, size: walk.fit_leaders(parent, size, rank=True))
-        _refine(walk, lambda size: _next_larger(walk, size), rank=True)
+        refine(walk, lambda size: _next_larger(walk, size), rank=True)
 
 
 def halve(walk: Walk, floor: int, fit: Callable[[Step, int], Step]) -> None:
@@ -33,7 +50,7 @@ def halve(walk: Walk, floor: int, fit: Callable[[Step, int], Step]) -> None:
     step, n_falls, perfect = walk.steps[-1], 0, walk.validator.scoring.best_possible
     while step.size > floor and n_falls < 2:
         step, before = fit(step, _halved(step, floor)), step
-        n_falls = n_falls + 1 if _is_clearly_worse(step, before, perfect) else 0
+        n_falls = n_falls + 1 if is_clearly_worse(step, before, perfect) else 0
 
 
 def grow(walk: Walk, floor: int, ceiling: int, stride: int | None, is_sized: bool) -> None:
@@ -50,7 +67,7 @@ def grow(walk: Walk, floor: int, ceiling: int, stride: int | None, is_sized: boo
         if not (stride or is_sized) and 4 * best(walk).size - 3 <= size:
             break  # Two doublings have added nothing, and neither does the full set.
     if not (stride or is_sized):
-        _refine(walk, lambda size: full, rank=False)
+        refine(walk, lambda size: full, rank=False)
 
 
 def parsimonious(walk: Walk) -> Step:
@@ -67,7 +84,7 @@ def settle(walk: Walk, step: Step) -> IntArray:
     n_units = walk.candidates.n_units
     units, is_agreed = walk.pooled_order(step), step.votes(n_units) == 1
     while (excess := len(units) - step.size) > 0:
-        merit = walk.shares_on_all_rows(units) + step.mean_share(n_units)
+        merit = walk.shares_on(ALL_ROWS, units) + step.mean_share(n_units)
         n_spare = excess // 3 if 2 * excess > step.size else 0
         units = units[np.lexsort((-merit[units], ~is_agreed[units]))][: step.size + n_spare]
     return units
@@ -80,7 +97,7 @@ def _halved(step: Step, floor: int) -> int:
     return floor if size - floor <= _RESOLUTION * floor else size
 
 
-def _refine(walk: Walk, parent_of: Callable[[int], Step], rank: bool) -> None:
+def refine(walk: Walk, parent_of: Callable[[int], Step], rank: bool) -> None:
     """Bisect the gap below the size that would be chosen, which moves as sizes are tried."""
     while True:
         size = parsimonious(walk).size
@@ -100,7 +117,7 @@ def best(walk: Walk) -> Step:
     return max(walk.steps, key=lambda step: (step.scores.mean(), -step.size))
 
 
-def _is_clearly_worse(step: Step, other: Step, perfect: float | None) -> bool:
+def is_clearly_worse(step: Step, other: Step, perfect: float | None) -> bool:
     lead, error = paired_difference(other.scores, step.scores)
     is_material = perfect is not None and lead > _MATERIALLY * (perfect - other.scores.mean())
     return bool(is_material and lead > _CLEARLY * error > 0)

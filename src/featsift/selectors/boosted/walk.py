@@ -10,7 +10,7 @@ from featsift.measures.scores import settled
 from featsift.selectors.candidates import Candidates
 from featsift.subsets.evaluator import OutOfTime
 from featsift.subsets.refit import Trial
-from featsift.subsets.validation import ALL_ROWS, Validator
+from featsift.subsets.validation import Validator
 
 
 @dataclass(frozen=True, eq=False)
@@ -62,9 +62,9 @@ class Walk:
         per_fold = np.tile(units, (len(self.validator.folds), 1))
         return self._take(per_fold, np.zeros(per_fold.shape), rank)
 
-    def shares_on_all_rows(self, units: IntArray) -> FloatArray:
-        """Per unit of the table, its share of importance in one model of these on all rows."""
-        trial, validator = Trial(ALL_ROWS, self.candidates.columns_of(units)), self.validator
+    def shares_on(self, fold: int, units: IntArray) -> FloatArray:
+        """Per unit of the table, its share of importance in one model of these, left unscored."""
+        trial, validator = Trial(fold, self.candidates.columns_of(units)), self.validator
         importances = validator.remember(
             trial,
             lambda: validator.importances(validator.fit(trial), trial, self.candidates.unit_of),

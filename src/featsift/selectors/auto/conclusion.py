@@ -1,0 +1,138 @@
+"""From a run, finished or not, to the answer and the account of it."""
+
+import math
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from featsift.arrays import FloatArray
+from featsift.models.intervals import paired_difference
+from featsift.selectors.auto.course import Course
+from featsift.selectors.auto.race import MERGED, Race
+from featsift.selectors.auto.sizing import chosen_step
+from featsift.selectors.base import Selection
+from featsift.subsets.history import Point, make_point
+from featsift.subsets.validation import ALL_ROWS
+
+OUT_OF_TIME, INTERRUPTED = "the time budget ran out", "the run was interrupted"
+
+
+@dataclass(frozen=True, eq=False)
+class Entry:
+    """One method's part in the race.
+
+    Attributes
+    ----------
+    n_features
+        The size at which all methods were compared.
+    score
+        The mean of `fold_scores`. A method that was dropped early has fewer of them.
+    behind, error
+        How far it trails the winner on the folds that it ran, and the paired standard error.
+    outcome
+        "won", "merged" (into the winner), "lost" or "dropped early".
+    """
+
+    method: str
+    outcome: str
+    n_features: int
+    score: float
+    behind: float
+    error: float
+    fold_scores: FloatArray = field(repr=False)
+
+
+def conclude(course: Course, stop: str | None) -> Selection:
+    """`stop` says why the run ended early, if it did."""
+    candidates, race, steps = course.arena.candidates, course.race, course.walk.steps
+    method, order = course.standing()
+    size = candidates.size or (chosen_step(course.walk).size if steps else candidates.n_units)
+    places = np.argsort(order)
+    points = [
+        make_point(places < step.size, candidates.unit_of, number, step.scores)
+        for number, step in enumerate(steps)
+    ]
+    path = {point.n_features: point for point in [*points, *course.trades]}
+    is_chosen = places < size
+    if course.trades:
+        is_chosen = candidates.pool(course.trades[-1].support.astype(float)) > 0
+    entries = _entries(race, method)
+    source = f"the {method}" if method in (MERGED, "F test") else method
+    reasons = np.array([f"place {place + 1} by {source}" for place in places], dtype=object)
+    reasons[~is_chosen] += f", and {size} " + (
+        "were asked for" if candidates.size else "do as well"
+    )
+    reasons[is_chosen & (places >= size)] = "traded in, which raised the model's score"
+    reasons[~is_chosen & (places < size)] = "traded for a column that raised the model's score"
+    attributes = {
+        "method_": method,
+        "race_": entries,
+        "explanation_": _explain(course, method, entries, path, size, stop),
+        "path_": [path[size] for size in sorted(path)],
+        "history_": [*points, *course.trades],
+        "search_score_": path[size].score if size in path else math.nan,
+        "scoring_": course.arena.judge.scoring.name,
+        "n_rows_used_": course.arena.data.n_rows,
+        "timed_out_": stop == OUT_OF_TIME,
+        "_is_free": candidates.support(~candidates.required),
+    }
+    finishers = [of for name, of in race.orders.items() if name != MERGED and ALL_ROWS in of]
+    votes = sum((np.argsort(of[ALL_ROWS]) < size for of in finishers), np.zeros(len(order), int))
+    order = np.lexsort((places, ~is_chosen))
+    scores = candidates.spread(1 - np.argsort(order) / len(order))
+    details = {"votes": candidates.spread(votes, 0)}
+    return Selection(order, size, scores, reasons, details, attributes, stop == INTERRUPTED)
+
+
+def _entries(race: Race, winner: str) -> list[Entry]:
+    """The winner, then the others from the nearest to the farthest behind."""
+    entries = []
+    for name, scores in race.scores.items():
+        shared = min(len(scores), len(race.scores[winner]))
+        behind, error = paired_difference(race.scores[winner][:shared], scores[:shared])
+        outcome = "dropped early" if name in race.dropped else "lost"
+        if name == winner:
+            outcome = "won"
+        elif winner == MERGED and name in race.merged:
+            outcome = "merged"
+        figures = map(float, (scores.mean(), behind, error))
+        entries.append(Entry(name, outcome, race.size, *figures, fold_scores=scores))
+    return sorted(entries, key=lambda entry: (entry.outcome != "won", entry.behind))
+
+
+def _explain(
+    course: Course,
+    method: str,
+    entries: list[Entry],
+    path: dict[int, Point],
+    size: int,
+    stop: str | None,
+) -> str:
+    candidates, race = course.arena.candidates, course.race
+    noun = "groups of columns" if candidates.has_groups else "columns"
+    setting = f"with {race.size} {noun} on held-out rows ({course.arena.judge.scoring.name})"
+    if not entries:
+        parts = ["No methods were compared, so the order is that of the F test."]
+    elif method == MERGED:
+        names = ", ".join(race.merged[:-1]) + f" and {race.merged[-1]}"
+        parts = [
+            f"The race could not tell {names} apart, so their rankings were merged; "
+            f"that scored {entries[0].score:.4g} {setting}."
+        ]
+    else:
+        parts = [f"The winner is {method}, which scored {entries[0].score:.4g} {setting}."]
+    if losers := [entry for entry in entries if entry.outcome in ("lost", "dropped early")]:
+        gaps = ", ".join(f"{entry.method} by {entry.behind:.2g}" for entry in losers)
+        parts.append(f"It led {gaps}.")
+    if course.trades:
+        parts.append(f"Trading single {noun} then gave {course.trades[-1].score:.4g}.")
+    if candidates.size is None and size < candidates.n_units:
+        parts.append(
+            f"Of the sizes tried, {size} is the smallest that does as well as the best: "
+            f"{path[size].score:.4g}, against {path[candidates.n_units].score:.4g} with all."
+        )
+    elif candidates.size is None:
+        parts.append(f"No smaller subset was shown to do as well as all {noun}.")
+    if stop:
+        parts.append(f"This is the best so far, as {stop}.")
+    return " ".join(parts)

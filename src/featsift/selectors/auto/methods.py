@@ -1,0 +1,133 @@
+"""The methods in the race. Each puts all units in order from one fold's training rows."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from functools import cached_property, partial
+from typing import TypeAlias
+
+import numpy as np
+
+from featsift.arrays import IntArray
+from featsift.data.dataset import Dataset
+from featsift.measures.importance import importance_kind
+from featsift.measures.importance.marginal import can_average
+from featsift.measures.scores import settled
+from featsift.measures.variance import f_test
+from featsift.models.splits import folds_among
+from featsift.selectors.auto.arena import Arena
+from featsift.selectors.auto.forward import forward_order
+from featsift.selectors.boosted.walk import Walk
+from featsift.selectors.candidates import Candidates
+from featsift.selectors.filters.mrmr import MRMR
+from featsift.selectors.pggfe import PGGFE
+from featsift.subsets.refit import Trial
+from featsift.subsets.validation import ALL_ROWS, Ranking, Validator
+
+RELEVANCE = "F test"
+#: Where the size is open, a greedy method makes this many picks; the rest follow by their score.
+_AUTOMATIC_DEPTH = 100
+#: An elimination halves the units down to this many, and then drops this share at a time.
+_FEW_UNITS, _SMALL_STEP = 32, 0.25
+
+
+@dataclass(frozen=True, eq=False)
+class Part:
+    """The training rows of one fold, or `ALL_ROWS`."""
+
+    arena: Arena
+    fold: int
+
+    @cached_property
+    def rows(self) -> IntArray:
+        return self.arena.judge.training_rows(self.fold)
+
+    @cached_property
+    def data(self) -> Dataset:
+        data = self.arena.data
+        return data if self.fold == ALL_ROWS else data.of_rows(self.rows)
+
+
+Method: TypeAlias = Callable[[Part], IntArray]
+
+
+def enter_methods(arena: Arena) -> dict[str, Method]:
+    """The methods that suit the task and the model, by name, the steadiest first."""
+    methods: dict[str, Method] = {
+        RELEVANCE: by_relevance,
+        "mRMR": _by_mrmr,
+        "linear forward search": _by_forward_search,
+    }
+    if arena.data.task == "multilabel":
+        return methods | {"PG-GFE": _by_pggfe}
+    # On its training rows a tree also credits the columns that identify a group.
+    is_grouped = arena.data.groups is not None and can_average(arena.judge.scoring)
+    ranking = Ranking("marginal", True) if is_grouped else Ranking("gain", False)
+    methods["tree elimination"] = partial(_eliminate, replace(arena.with_trees(), ranking=ranking))
+    if _has_coefficients(arena):
+        linear = replace(arena.judge, ranking=Ranking("coefficient", False))
+        methods["coefficient elimination"] = partial(_eliminate, linear)
+    return methods
+
+
+def by_relevance(part: Part) -> IntArray:
+    """The units by their F statistics: the answer that is there before any model is fitted."""
+    candidates = part.arena.candidates
+    return candidates.best_first(candidates.pool(settled(f_test(part.data).scores)))
+
+
+def _depth(candidates: Candidates) -> int:
+    """Past a requested size, since merging and exchanging look at the runners-up."""
+    size = candidates.size
+    depth = int(candidates.required.sum()) + _AUTOMATIC_DEPTH if size is None else size + 20
+    return min(depth, candidates.n_units)
+
+
+def _by_mrmr(part: Part) -> IntArray:
+    candidates = replace(part.arena.candidates, size=_depth(part.arena.candidates))
+    return MRMR()._select(part.data, candidates, part.arena.seed).order
+
+
+def _by_forward_search(part: Part) -> IntArray:
+    return forward_order(part.data, part.arena.candidates, _depth(part.arena.candidates))
+
+
+def _by_pggfe(part: Part) -> IntArray:
+    arena, candidates = part.arena, part.arena.candidates
+    size = candidates.size or max(_floor(candidates), candidates.n_units // 20)
+    cv = folds_among(arena.judge.splits, part.rows) or [(np.arange(len(part.rows)),) * 2]
+    selector = PGGFE(cv=cv, time_budget=arena.seconds_left)
+    selection = selector._select(part.data, replace(candidates, size=size), arena.seed)
+    if selection.interrupted:
+        raise KeyboardInterrupt
+    return selection.order
+
+
+def _floor(candidates: Candidates) -> int:
+    return candidates.size or max(1, int(candidates.required.sum()))
+
+
+def _eliminate(validator: Validator, part: Part) -> IntArray:
+    """Fit, drop the units that the model relies on least, and fit again."""
+    candidates = part.arena.candidates
+    walk, floor = Walk(validator, candidates, part.arena.is_late), _floor(candidates)
+    order, size = np.arange(candidates.n_units), candidates.n_units
+    while size > floor:
+        part.arena.check_time()
+        held = order[:size]
+        shares = walk.shares_on(part.fold, held)[held]
+        order[:size] = held[np.lexsort((-shares, ~candidates.required[held]))]
+        n_used = np.count_nonzero((shares != 0) | candidates.required[held])
+        if size > _FEW_UNITS and size > 2 * floor:
+            size = max(min(size // 2, max(n_used, _FEW_UNITS)), floor)
+        else:
+            size = max(size - max(1, int(_SMALL_STEP * size)), floor)
+        if candidates.size is None and size <= floor + 2:
+            break
+    return order[np.argsort(~candidates.required[order], kind="stable")]
+
+
+def _has_coefficients(arena: Arena) -> bool:
+    if arena.judge.learner.is_booster:
+        return False
+    columns = arena.candidates.columns
+    return importance_kind(arena.judge.fit(Trial(0, columns)), len(columns)) == "coefficient"
