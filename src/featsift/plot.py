@@ -16,9 +16,10 @@ from typing import Any
 from matplotlib.axes import Axes
 
 from featsift.measures.kept import redundancy_among_kept
-from featsift.report import columns
+from featsift.report import overlap
 from featsift.report.columns import TOP, boruta, frequencies, importances
 from featsift.report.curves import convergence, pareto_front, score_curve, stages
+from featsift.report.race import race
 from featsift.report.results import check_selector
 
 __all__ = [
@@ -27,6 +28,7 @@ __all__ = [
     "frequencies",
     "importances",
     "pareto_front",
+    "race",
     "redundancy",
     "score_curve",
     "stages",
@@ -42,4 +44,4 @@ def redundancy(
     the scale of |r|.
     """
     check_selector(selector, "plot.redundancy")
-    return columns.redundancy(redundancy_among_kept(selector, X, measure=measure, top=top), ax=ax)
+    return overlap.redundancy(redundancy_among_kept(selector, X, measure=measure, top=top), ax=ax)

@@ -8,8 +8,7 @@ from typing import Any
 from featsift.cli.job import Job
 from featsift.cli.options import Reading, Roles, Screening, Search, given
 from featsift.data.files.atomic import check_writable
-from featsift.report.code import _enclosed as enclosed
-from featsift.report.code import _source as source_of
+from featsift.report.code import enclosed, source_of
 from featsift.report.names import visible
 
 SELECTION, REPORT = "selection.json", "report.html"

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from sklearn.utils.validation import check_is_fitted
 
-from featsift.arrays import FloatArray
+from featsift.arrays import FloatArray, IntArray
 from featsift.data.dataset import Dataset
 from featsift.data.table import Table
 from featsift.measures.redundancy import check_redundancy, redundancy_of
@@ -16,12 +16,13 @@ class KeptRedundancy(NamedTuple):
     """A symmetric matrix on the scale of |r| between the best `names` of `n_kept` columns."""
 
     names: list[str]
+    columns: IntArray
     values: FloatArray
     n_kept: int
 
 
 def redundancy_among_kept(
-    selector: Any, X: Any, *, measure: Any = "pearson", top: int = 20
+    selector: Any, X: Any, *, measure: Any = "pearson", top: int = 15
 ) -> KeptRedundancy:
     """The redundancy in X of each pair of a fitted selector's `top` best columns.
 
@@ -40,4 +41,4 @@ def redundancy_among_kept(
         redundancy, (left, right) = redundancy_of(data, measure), np.triu_indices(len(best), 1)
         pairs = redundancy.as_correlation(redundancy(left, right), left, right)
         values[left, right] = values[right, left] = pairs
-    return KeptRedundancy(names, values, len(selector.selected_))
+    return KeptRedundancy(names, best, values, len(selector.selected_))

@@ -21,38 +21,39 @@ def code_for(selector: Any) -> str:
     selector.fit(X, y)
     """
     imports: set[str] = set()
-    source = _source(selector, imports)
+    source = source_of(selector, imports)
     return "\n".join([*sorted(imports), "", f"selector = {source}", "selector.fit(X, y)"])
 
 
-def _source(value: Any, imports: set[str]) -> str:
+def source_of(value: Any, imports: set[str]) -> str:
+    """An expression for a value; the lines that it needs are added to `imports`."""
     if isinstance(value, np.ndarray | np.generic):
         value = value.tolist()
     if isinstance(value, float) and not math.isfinite(value):
         return f"float('{value}')"
     if isinstance(value, dict):
-        pairs = [f"{key!r}: {_source(item, imports)}" for key, item in value.items()]
-        return _enclosed("{", pairs, "}")
+        pairs = [f"{key!r}: {source_of(item, imports)}" for key, item in value.items()]
+        return enclosed("{", pairs, "}")
     if isinstance(value, list):
-        return _enclosed("[", [_source(item, imports) for item in value], "]")
+        return enclosed("[", [source_of(item, imports) for item in value], "]")
     if isinstance(value, tuple):
-        items = [_source(item, imports) for item in value]
-        return f"({items[0]},)" if len(items) == 1 else _enclosed("(", items, ")")
+        items = [source_of(item, imports) for item in value]
+        return f"({items[0]},)" if len(items) == 1 else enclosed("(", items, ")")
     if isinstance(value, type) or inspect.isroutine(value):
         return _imported(value, imports)
     if hasattr(value, "get_params"):
         declared = inspect.signature(type(value)).parameters
         arguments = [
-            f"{name}={_source(item, imports)}"
+            f"{name}={source_of(item, imports)}"
             for name, item in value.get_params(deep=False).items()
             if name not in declared or repr(item) != repr(declared[name].default)
         ]
-        return _enclosed(f"{_imported(type(value), imports)}(", arguments, ")")
+        return enclosed(f"{_imported(type(value), imports)}(", arguments, ")")
     if hasattr(value, "dist") and hasattr(value, "kwds"):  # A SciPy distribution, to tune over.
         imports.add("from scipy import stats")
-        arguments = [_source(item, imports) for item in value.args]
-        arguments += [f"{name}={_source(item, imports)}" for name, item in value.kwds.items()]
-        return _enclosed(f"stats.{value.dist.name}(", arguments, ")")
+        arguments = [source_of(item, imports) for item in value.args]
+        arguments += [f"{name}={source_of(item, imports)}" for name, item in value.kwds.items()]
+        return enclosed(f"stats.{value.dist.name}(", arguments, ")")
     text = repr(value)
     if text.startswith(f"{type(value).__name__}(") and type(value).__module__ != "builtins":
         _imported(type(value), imports)  # A splitter, say, prints as its own constructor.
@@ -71,7 +72,8 @@ def _imported(thing: Any, imports: set[str]) -> str:
     return name if name.isidentifier() else "..."
 
 
-def _enclosed(opening: str, items: list[str], closing: str) -> str:
+def enclosed(opening: str, items: list[str], closing: str) -> str:
+    """Items in brackets: on one line if they fit, else one to a line."""
     line = f"{opening}{', '.join(items)}{closing}"
     if len(line) <= _WIDTH and "\n" not in line:
         return line

@@ -4,18 +4,18 @@ from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
-from matplotlib.colors import LinearSegmentedColormap
 from matplotlib.ticker import MaxNLocator, NullLocator
 
 from featsift.arrays import Array, IntArray
 from featsift.assessment.result import Assessment
-from featsift.measures.kept import KeptRedundancy
 from featsift.parameters import check_number
 from featsift.report.results import SHARE, check_selector, holder_of, require, score_meaning
-from featsift.report.style import DROPPED, INK, KEPT, MARK, height_for, legend, name_ticks, start
+from featsift.report.scores import number_text
+from featsift.report.style import DROPPED, INK, KEPT, MARK, legend, name_rows, start
 
 TOP = 20
-_BLUES = LinearSegmentedColormap.from_list("blues", ["#f4f7fa", "#8dbbe0", KEPT, "#0c3557"], 10)
+#: A score this many times the next, as a leak's can be, would flatten every other bar.
+_OFF_THE_SCALE = 1e4
 
 
 def importances(selector: Any, *, top: int = TOP, ax: Axes | None = None) -> Axes:
@@ -31,7 +31,7 @@ def importances(selector: Any, *, top: int = TOP, ax: Axes | None = None) -> Axe
     elif (holder := holder_of(selector, "scores_std_")) is not None:
         spread = holder.scores_std_
     ax, is_kept = start(ax, len(rows), grid="x"), selector.support_[rows]
-    values = np.where(np.isfinite(values), values, np.nan)[rows]
+    values = _within_scale(ax, values[rows])
     _bars(ax, values, {"Kept": (is_kept, KEPT), "Dropped": (~is_kept, DROPPED)})
     if spread is not None:
         whiskers = {"fmt": "none", "ecolor": INK, "elinewidth": 1, "label": "± 1 s.d."}
@@ -44,11 +44,15 @@ def importances(selector: Any, *, top: int = TOP, ax: Axes | None = None) -> Axe
 def boruta(selector: Any, *, top: int = TOP, ax: Axes | None = None) -> Axes:
     """Each column's importance over the rounds of a `Boruta`, against the shadows that it met.
 
-    A dot is the median, a bar the middle half, and a line the whole range.
+    A dot is the median, a bar the middle half, and a line the whole range. Up to a quarter of
+    the `top` rows are saved for the best columns that were not confirmed.
     """
     fitted = require(selector, "shadow_history_", "boruta", "a Boruta")
-    rows = _leaders(fitted.ranking_, top)
-    rows = rows[np.isfinite(fitted.importance_history_[0, rows])]
+    check_number("top", top, 1, whole=True)
+    order = np.argsort(fitted.ranking_)
+    order = order[np.isfinite(fitted.importance_history_[0, order])]
+    confirmed, others = order[fitted.confirmed_[order]], order[~fitted.confirmed_[order]]
+    rows = np.append(confirmed[: top - min(top // 4, len(others))], others)[:top]
     ax = start(ax, len(rows), grid="x")
     low, median, high = np.percentile(fitted.shadow_history_, [25, 50, 75])
     ax.axvspan(low, high, color=INK, alpha=0.15, linewidth=0)
@@ -68,6 +72,7 @@ def boruta(selector: Any, *, top: int = TOP, ax: Axes | None = None) -> Axes:
     ticks = np.array([0, 0.001, 0.003, 0.01, 0.03, 0.1, 0.3, 1])
     is_apart = (ticks == 0) | (ticks >= fitted.shadow_history_.mean() / 3)
     ax.set_xticks(ticks[is_apart & (ticks <= ax.get_xlim()[1])])
+    ax.tick_params(axis="x", labelsize="small")
     return ax
 
 
@@ -90,7 +95,7 @@ def frequencies(result: Any, *, top: int = TOP, ax: Axes | None = None) -> Axes:
             wanted = "an Assessment or a StabilitySelector"
             stable = require(result, "frequencies_", "frequencies", wanted)
             shares, runs = stable.frequencies_, "resamples"
-            threshold = getattr(stable, "threshold_", getattr(stable, "threshold", None))
+            threshold = stable.threshold
     rows = _leaders(-shares, top)
     ax = start(ax, len(rows), grid="x")
     if is_kept is None:
@@ -98,41 +103,27 @@ def frequencies(result: Any, *, top: int = TOP, ax: Axes | None = None) -> Axes:
     else:
         groups = {"Kept": (is_kept[rows], KEPT), "Dropped": (~is_kept[rows], DROPPED)}
         _bars(ax, shares[rows], groups)
-    if isinstance(threshold, float):
+    if threshold is not None:
         ax.axvline(threshold, color=INK, linewidth=1, linestyle="--", label="Threshold")
     ax.set_xlim(0, 1.02)
     return _finish(ax, names, rows, f"Share of the {runs} that selected it", True)
 
 
-def redundancy(measured: KeptRedundancy, *, ax: Axes | None = None) -> Axes:
-    """A cell for each pair of columns, darker the more they repeat each other."""
-    if (count := len(measured.names)) < 2:
-        raise ValueError(f"plot.redundancy needs two kept columns or more, not {count}.")
-    ax, places = start(ax, count + 6, grid=None), np.arange(count - 1)
-    below = np.ma.masked_where(places[:, None] < places, measured.values[1:, :-1])
-    edges = np.arange(count) - 0.5
-    cells = ax.pcolormesh(edges, edges, below, cmap=_BLUES, vmin=0, vmax=1, ec="white", lw=0.5)
-    name_ticks(ax.yaxis, measured.names[1:])
-    name_ticks(
-        ax.xaxis, measured.names[:-1], rotation=90, ha="right", va="center", rotation_mode="anchor"
-    )
-    ax.spines[:].set_visible(False)
-    ax.yaxis.set_inverted(True)
-    key = ax.inset_axes((0.5, 0.95, 0.48, 0.03) if count > 4 else (0.5, 1.16, 0.48, 0.03))
-    bar = ax.figure.colorbar(cells, key, orientation="horizontal", ticks=[0, 0.5, 1])
-    bar.set_label("Redundancy, |r|")
-    key.spines[:].set_visible(False)
-    return ax
-
-
-def matrix_height(count: int) -> float:
-    """Inches for `redundancy`, whose names also run along the bottom."""
-    return height_for(count) + 0.6
-
-
 def _leaders(ranks: Array, top: int) -> IntArray:
     check_number("top", top, 1, whole=True)
     return np.argsort(ranks, kind="stable")[:top]
+
+
+def _within_scale(ax: Axes, values: Array) -> Array:
+    """Bars that are off the scale are cut short, and carry their value."""
+    sizes = np.unique(values[(values > 0) & np.isfinite(values)])
+    jumps = np.flatnonzero(sizes[1:] / _OFF_THE_SCALE > sizes[:-1])
+    jumps = jumps[sizes[jumps] > 1]  # Beside a score of zero, give or take rounding, all are large.
+    end = 1.4 * (sizes[jumps[0]] if len(jumps) else sizes[-1] if len(sizes) else 1)
+    for row in np.flatnonzero(values > end):
+        text = f"{number_text(values[row])} \N{RIGHTWARDS ARROW}\N{NO-BREAK SPACE}"
+        ax.text(end, row, text, ha="right", va="center_baseline", color="white", size="small")
+    return np.where(values > -np.inf, np.minimum(values, end), np.nan)
 
 
 def _bars(ax: Axes, values: Array, groups: dict[str, tuple[Array, str]]) -> None:
@@ -142,10 +133,9 @@ def _bars(ax: Axes, values: Array, groups: dict[str, tuple[Array, str]]) -> None
 
 
 def _finish(ax: Axes, names: list[str], rows: IntArray, label: str, is_share: bool) -> Axes:
-    name_ticks(ax.yaxis, [names[row] for row in rows])
-    ax.set_ylim(len(rows) - 0.4, -0.6)
+    name_rows(ax, [names[row] for row in rows], rows)
     ax.set_xlabel(label)
-    ax.xaxis.set_major_locator(MaxNLocator(5))
+    ax.xaxis.set_major_locator(MaxNLocator(4, steps=[1, 2, 2.5, 5, 10], min_n_ticks=3))
     if is_share:
         ax.xaxis.set_major_formatter(lambda share, _: f"{100 * share:.4g}%")
     if ax.get_legend_handles_labels()[0]:

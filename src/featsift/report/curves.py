@@ -12,7 +12,7 @@ from featsift.report.scores import Scale
 from featsift.report.style import DROPPED, INK, KEPT, MARK, count_axis, legend, start
 
 _SEARCHES = "a search, such as SequentialSelector or RecursiveElimination"
-_MAX_DOTS, _MAX_MARKERS = 600, 40
+_MAX_DOTS, _MAX_MARKERS, _MAX_TICKS = 600, 40, 8
 
 
 def score_curve(result: Any, *, ax: Axes | None = None) -> Axes:
@@ -65,7 +65,11 @@ def convergence(selector: Any, *, ax: Axes | None = None) -> Axes:
     counts = np.append(numbers[turns[:-1]], search.n_evaluations_ - 1)
     ax.step(counts, scale.shown(best[turns]), where="post", color=KEPT, label="Best so far")
     _mark_choice(ax, search, "evaluation", scale)
-    return _finish(ax, "Subsets scored before", scale, "optimistic", 3)
+    # A few hopeless subsets would flatten the line.
+    if (worst := min(best[0], np.percentile(scores, 10))) < best[-1]:
+        margin = 0.06 * (best[-1] - worst)
+        ax.set_ylim(*sorted(scale.shown(np.array([worst - margin, best[-1] + margin]))))
+    return _finish(ax, "Subsets scored", scale, "optimistic", 3)
 
 
 def stages(selector: Any, *, ax: Axes | None = None) -> Axes:
@@ -83,10 +87,13 @@ def stages(selector: Any, *, ax: Axes | None = None) -> Axes:
     for axes, count in [(right, len(sizes)), (ax, 0)]:  # The empty line stands in the legend.
         _line(axes, sizes[1:count], drift[1:count], "Drift", color=MARK, linestyle=":")
     right.spines[["top", "left", "bottom"]].set_visible(False)
-    right.set(ylabel="Drift of the confidence", ylim=(0, None))
+    right.set(ylabel="Drift of the confidence", ylim=(0, 1.1 * drift.max() or 1))
     ax.set_ylabel("Survivors' confidence (median)")
+    # A stage removes a share of the survivors, so a log scale spaces the stages evenly.
+    ax.set_xscale("log")
     count_axis(ax, f"{size_label(staged)} left, stage by stage")
-    ax.xaxis.set_inverted(True)
+    ax.set_xticks(sizes[:: -1 - len(sizes) // _MAX_TICKS])
+    ax.set_xlim(1.08 * sizes[0], sizes[-1] / 1.08)
     legend(ax)
     return ax
 

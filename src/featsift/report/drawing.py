@@ -39,9 +39,11 @@ def draw(plot: Callable[..., object], key: str, height: float = HEIGHT) -> Marku
     ):
         # Matplotlib only measures the names; it draws none of their glyphs.
         warnings.filterwarnings("ignore", "Glyph .* missing|Matplotlib currently does not support")
-        figure = BrowserFigure((WIDTH, height), frameon=False, layout="constrained")
+        figure = BrowserFigure((WIDTH, height), dpi=72, frameon=False)
         plot(ax=figure.subplots())
-        FigureCanvasSVG(figure).print_figure(text, format="svg")
+        canvas = FigureCanvasSVG(figure)
+        figure.tight_layout(pad=0.3)
+        canvas.print_svg(text)  # `savefig` would lay the figure out once more.
     return _inline(text.getvalue(), height)
 
 

@@ -16,11 +16,11 @@ from featsift.assessment.result import Assessment
 from featsift.measures.kept import KeptRedundancy
 from featsift.report.code import code_for
 from featsift.report.figures import cost_plot, method_plots
-from featsift.report.names import visible
-from featsift.report.results import check_selector, layers, score_meaning
+from featsift.report.names import counted, visible
+from featsift.report.results import check_selector, holder_of, layers, score_meaning
 from featsift.report.scores import Scale
 from featsift.report.tables import baseline_rows, column_rows
-from featsift.report.verdict import alerts_of, counted, read_findings, verdict_of
+from featsift.report.verdict import alerts_of, read_findings, verdict_of
 
 
 def render_report(
@@ -73,6 +73,7 @@ def render_report(
         rows=column_rows(selector, assessment, found, left_out or {}),
         is_audited=findings is not None,
         score_meaning=score_meaning(selector),
+        explanation=getattr(holder_of(selector, "explanation_"), "explanation_", ""),
         plots=method_plots(selector, assessment, redundancy),
         code=code_for(selector) if code is None else code,
     )

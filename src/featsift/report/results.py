@@ -15,6 +15,7 @@ _MEANINGS = {
     "shadow_history_": "Share of its rounds in which it beat the shadows",
     "importance_": SHARE,
     "stop_reason_": "Stages survived and last confidence, from 0 to 1",
+    "race_": "Place in the winning ranking, from 1 down to 0",
     "path_": "Best score with it, less the best without",
     "scores_std_": "Importance to the model",
     "pvalues_": "Relevance to the target",

@@ -38,11 +38,11 @@ class Scale:
         return self.label[0].upper() + self.label[1:]
 
     def shown(self, score: Any) -> Any:
-        """A score, a difference of scores or an array of them."""
+        """A score or an array of them."""
         return 0 - score if self.lower_is_better else score  # Unlike -score, this gives no -0.
 
-    def text(self, score: float, *, signed: bool = False) -> str:
-        return number_text(self.shown(score), signed=signed)
+    def text(self, score: float) -> str:
+        return number_text(self.shown(score))
 
 
 def number_text(value: float, *, signed: bool = False) -> str:

@@ -1,20 +1,21 @@
 """The look that all plots share. It is set on the axes, never on Matplotlib's global state."""
 
-from collections.abc import Sequence
-from functools import cache
+from collections import Counter
+from collections.abc import Iterable, Sequence
 from typing import Any
+from unicodedata import bidirectional
 
-from matplotlib import font_manager, rcParams
+from matplotlib import rcParams
 from matplotlib.axes import Axes
-from matplotlib.axis import Axis
 from matplotlib.figure import Figure
 from matplotlib.ticker import LogLocator, MaxNLocator, NullLocator
 
-from featsift.report.names import shortened
+from featsift.report.fonts import fonts_for
+from featsift.report.names import labels_for
 
 #: These stay apart for colour-blind readers, and in grey print.
 KEPT, DROPPED, MARK, INK, GRID = "#1f6fb2", "#b4bcc6", "#d9730d", "#48525e", "#e6e9ed"
-_NAME_WIDTH = 26
+_NAME_WIDTH = 25
 
 
 class BrowserFigure(Figure):
@@ -59,40 +60,37 @@ def count_axis(ax: Axes, label: str) -> None:
     if low > 0 and high > 30 * low:
         ax.set_xscale("log")
         ax.xaxis.set_major_locator(LogLocator(subs=(1, 2, 5) if high < 1000 * low else (1,)))
-        ax.xaxis.set_minor_locator(NullLocator())
     else:
-        ax.xaxis.set_major_locator(MaxNLocator(7, integer=True, min_n_ticks=1))
+        ax.xaxis.set_major_locator(MaxNLocator(7, integer=True, min_n_ticks=1, steps=[1, 2, 5, 10]))
+    ax.xaxis.set_minor_locator(NullLocator())
     ax.xaxis.set_major_formatter("{x:,.0f}")
     ax.set_xlabel(label)
 
 
-def name_ticks(axis: Axis, names: Sequence[str], **options: Any) -> None:
-    """A tick per name, which is never read as mathematics or TeX."""
-    labels = [shortened(name, _NAME_WIDTH) for name in names]
-    families = [
-        *rcParams["font.family"],
-        *_fallback_fonts("".join(labels) * (not isinstance(axis.figure, BrowserFigure))),
-    ]
-    axis.set_ticks(
-        range(len(labels)), labels, parse_math=False, usetex=False, family=families, **options
-    )
-    axis.set_tick_params(length=0)
+def name_rows(
+    ax: Axes, names: Sequence[str], columns: Iterable[int], numbered: bool = False
+) -> None:
+    """A row per name from the top down. A name is never read as mathematics or TeX.
+
+    One that no installed font can write gives way to its column's index; names that look the same
+    once shortened get the index too.
+    """
+    labels = labels_for(names, _NAME_WIDTH)
+    families, missing = fonts_for("" if isinstance(ax.figure, BrowserFigure) else "".join(labels))
+    counts = Counter(labels)
+    for row, (label, column) in enumerate(zip(labels, columns, strict=True)):
+        if not missing.isdisjoint(label):
+            labels[row] = f"column {column}"
+        elif counts[label] > 1 and not numbered:
+            labels[row] = f"{_closed(label)} [{column}]"
+    if numbered:
+        labels = [f"{_closed(label)} ({row + 1})" for row, label in enumerate(labels)]
+    as_text = {"parse_math": False, "usetex": False, "family": rcParams["font.family"] + families}
+    ax.set_yticks(range(len(labels)), labels, **as_text)
+    ax.tick_params(axis="y", length=0)
+    ax.set_ylim(len(labels) - 0.4, -0.6)
 
 
-def _fallback_fonts(text: str) -> list[str]:
-    """Installed fonts with the characters that the current one lacks."""
-    current = font_manager.findfont(font_manager.FontProperties())
-    missing, families = set(map(ord, text)) - _characters(current), []
-    for font in sorted(font_manager.fontManager.ttflist, key=lambda font: font.name):
-        if not missing:
-            break
-        is_plain = (font.style, font.weight) == ("normal", 400) and "Last Resort" not in font.name
-        if is_plain and (found := missing & _characters(font.fname)):
-            missing -= found
-            families.append(font.name)
-    return families
-
-
-@cache
-def _characters(path: str) -> frozenset[int]:
-    return frozenset(font_manager.get_font(path).get_charmap())
+def _closed(label: str) -> str:
+    """What follows a name that runs right to left must not be drawn into it."""
+    return label + "\N{LEFT-TO-RIGHT MARK}" * any(bidirectional(c) in ("R", "AL") for c in label)

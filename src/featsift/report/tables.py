@@ -7,8 +7,9 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from featsift.assessment.result import Assessment
+from featsift.report.names import counted
 from featsift.report.scores import Scale, number_text
-from featsift.report.verdict import Finding, counted
+from featsift.report.verdict import Finding
 
 
 class ColumnRow(NamedTuple):
@@ -26,9 +27,9 @@ class ColumnRow(NamedTuple):
 class BaselineRow(NamedTuple):
     label: str
     score: str
-    #: "better" or "worse" where the interval excludes zero.
+    #: "ahead" or "behind" where the interval excludes zero.
     standing: str = ""
-    difference: str = ""
+    lead: str = ""
     interval: str = ""
 
 
@@ -65,7 +66,7 @@ def column_rows(
 
 
 def baseline_rows(assessment: Assessment) -> list[BaselineRow]:
-    """The selection, then what it is compared with. Differences have the metric's own sign."""
+    """The selection, then what it is compared with. A positive lead is always good."""
     scale = Scale.of(assessment.scoring)
     rows = [BaselineRow("Selected columns", scale.text(assessment.score))]
     labels = {
@@ -75,9 +76,7 @@ def baseline_rows(assessment: Assessment) -> list[BaselineRow]:
     }
     for key, label in labels.items():
         score, lead = getattr(assessment, f"score_{key}"), getattr(assessment, f"versus_{key}")
-        standing = "better" if lead.low > 0 else "worse" if lead.high < 0 else ""
-        ends = sorted([lead.low, lead.high], key=scale.shown)
-        interval = " to ".join(scale.text(end, signed=True) for end in ends)
-        difference = scale.text(lead.mean, signed=True)
-        rows.append(BaselineRow(label, scale.text(score), standing, difference, interval))
+        standing = "ahead" if lead.low > 0 else "behind" if lead.high < 0 else ""
+        mean, low, high = (number_text(value, signed=True) for value in lead)
+        rows.append(BaselineRow(label, scale.text(score), standing, mean, f"{low} to {high}"))
     return rows

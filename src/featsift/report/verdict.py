@@ -1,11 +1,13 @@
 """The top of the page: the decision, and what should give a reader pause."""
 
+from collections import Counter
 from collections.abc import Sequence
 from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
 from featsift.assessment.result import Assessment
+from featsift.report.names import counted
 from featsift.report.results import layers
 
 Tone = Literal["good", "caution", "danger", "plain"]
@@ -23,6 +25,7 @@ _FATES: dict[str, tuple[Tone, str]] = {
     "dropped": ("danger", f"It was not kept, but may have swayed the scores. {_ADVICE}"),
     "left out": ("caution", "It was left out, so nothing on this page relies on it."),
 }
+_NOUNS = {"identifier": "identifier", "copy": "copied column"}
 #: Leaks beyond these are counted; the table marks every one.
 _MOST_LEAKS = 5
 
@@ -64,12 +67,16 @@ def verdict_of(selector: Any, assessment: Assessment | None, findings: list[Find
         sentence = "The selection was not scored on held-out rows, so its cost is unknown."
         verdict = Verdict("Not assessed", "plain", f"{share} selected", sentence)
     else:
-        headline = {
-            "no_signal": "No signal found in these columns",
-            "keep_all": f"Keep all {counted(n_columns, 'column')}",
-            "inconclusive": f"{share} selected",
-        }.get(assessment.outcome, f"Keep {share}" if n_kept else f"{share} selected")
-        verdict = Verdict(*_OUTCOMES[assessment.outcome], headline, assessment.verdict)
+        (label, tone), headline = _OUTCOMES[assessment.outcome], f"{share} selected"
+        if assessment.outcome == "no_signal":
+            headline = "No signal found in these columns"
+        elif assessment.outcome == "keep_all" and assessment.versus_all.high >= 0:
+            label, tone = "Nothing was dropped in any fold", "plain"
+        elif assessment.outcome == "keep_all":
+            headline = f"Keep more than {share}" if n_kept < n_columns else f"Keep {share}"
+        elif tone == "good" and n_kept:
+            headline = f"Keep {share}"
+        verdict = Verdict(label, tone, headline, assessment.verdict)
     kept = _kept_names(selector)
     if any(finding.kind == "leak" and finding.name in kept for finding in findings):
         headline = f"{share} selected, with a suspected leak"
@@ -78,7 +85,7 @@ def verdict_of(selector: Any, assessment: Assessment | None, findings: list[Find
 
 
 def alerts_of(selector: Any, findings: list[Finding], notes: Sequence[str]) -> list[Alert]:
-    """Leaks first, kept ones on top; then a run that ended early, then the caller's notes."""
+    """Leaks first, kept ones on top; then an early end, lesser flaws and the caller's notes."""
     kept, seen, alerts = _kept_names(selector), set(selector._names), []
     leaks = [finding for finding in findings if finding.kind == "leak"]
     for name, _, reason in sorted(leaks, key=lambda leak: leak.name not in kept)[:_MOST_LEAKS]:
@@ -97,11 +104,16 @@ def alerts_of(selector: Any, findings: list[Finding], notes: Sequence[str]) -> l
         alerts.append(Alert("caution", "The run was interrupted", cut_short))
     elif any(map(_ran_out_of_time, layers(selector))):
         alerts.append(Alert("caution", "The time budget ran out", cut_short))
+    if flaws := _other_flaws(findings):
+        alerts.append(Alert("plain", "", f"The audit flagged {flaws}; the table marks each."))
     return alerts + [Alert("plain", "", note) for note in notes]
 
 
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'s' * (count != 1)}"
+def _other_flaws(findings: list[Finding]) -> str:
+    counts = Counter(finding.kind for finding in findings if finding.kind != "leak")
+    return ", ".join(
+        counted(count, _NOUNS.get(kind, f"{kind} column")) for kind, count in counts.items()
+    )
 
 
 def _ran_out_of_time(selector: Any) -> bool:

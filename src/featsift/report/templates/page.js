@@ -81,6 +81,6 @@ for (const button of document.querySelectorAll("[data-copy]")) {
   button.addEventListener("click", () => copy(button));
 }
 search.addEventListener("input", () => show(pageSize));
-document.getElementById("more").addEventListener("click", () => show(limit + 4 * pageSize));
+document.getElementById("more").addEventListener("click", () => show(limit + 5 * pageSize));
 document.getElementById("all").addEventListener("click", () => show(Infinity));
 show(pageSize);
