@@ -32,9 +32,18 @@ class Suspect(NamedTuple):
 
 
 def judge_suspects(
-    data: Dataset, leaks: Mapping[int, str], policy: Policy, keep: Collection[str], seed: int
+    data: Dataset,
+    findings: list[tuple[int, str, str]],
+    policy: Policy,
+    keep: Collection[str],
+    seed: int,
 ) -> list[Suspect]:
-    """A leak that stays would crowd out the honest columns, so by default it goes."""
+    """The leaks among `audit_columns`' findings.
+
+    One that stays would crowd out the honest columns, so by default it goes.
+    """
+    leaks = {column: reason for column, kind, reason in findings if kind == "leak"}
+    identifiers = {column for column, kind, _ in findings if kind == "identifier"}
     confirmed = _across_groups(data, leaks, seed) if policy == "auto" else leaks
 
     def excuse(column: int) -> str | None:
@@ -42,7 +51,7 @@ def judge_suspects(
             return "it was asked for"
         if column not in confirmed:
             return "it may only tell the groups apart, which grouped folds do not reward"
-        if policy == "auto" and _stands_alone(data, column, seed):
+        if policy == "auto" and column not in identifiers and _stands_alone(data, column, seed):
             return "no other column is related to it, as one would be if it came from the target"
         return None
 

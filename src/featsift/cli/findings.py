@@ -37,7 +37,7 @@ def describe_table(file: Path, job: Job) -> list[str]:
     lines = [f"Task: {job.task} of {of}, from {file} ({shape}).", *job.notes()]
     if names := list(study.left_out):
         more = f" and {len(names) - _MOST_NAMES:,} more" * (len(names) > _MOST_NAMES)
-        lines.append(f"No candidates: {', '.join(names[:_MOST_NAMES])}{more}.")
+        lines.append(f"Not among the candidates: {', '.join(names[:_MOST_NAMES])}{more}.")
     return lines
 
 

@@ -22,10 +22,10 @@ from featsift.data.dataset import Dataset
 from featsift.data.files import Study, read_study
 from featsift.data.files.contents import find_columns
 from featsift.models.learner import Learner
-from featsift.models.named import named_model, search_space
+from featsift.models.named import MODELS, named_model, search_space
 from featsift.models.scoring import Scoring
 from featsift.models.time_split import TimeOrderedSplit
-from featsift.parameters import check_number, suggest
+from featsift.parameters import check_choice, check_number, suggest
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,8 +53,7 @@ class Job:
         keep = [name for name in keep if name not in study.left_out]
         data = Dataset.build(study.X, study.y, task=screening.task, groups=study.groups)
         rows = audit_columns(data)
-        leaks = {column: reason for column, kind, reason in rows if kind == "leak"}
-        suspects = judge_suspects(data, leaks, screening.leaks, keep, screening.seed)
+        suspects = judge_suspects(data, rows, screening.leaks, keep, screening.seed)
         findings = [{"name": data.names[c], "finding": f, "reason": r} for c, f, r in rows]
         return cls(
             study, data.task, keep, screening.seed, findings, suspects, _grouping(study), data
@@ -77,6 +76,7 @@ class Job:
 
     def scoring_with(self, search: Search) -> dict[str, Any]:
         """The model and metric, checked now and not after a long search."""
+        check_choice("--model", search.model, MODELS)
         settings = read_settings(search.settings).items()
         own = {n.removeprefix("model__"): v for n, v in settings if n.startswith("model__")}
         model = named_model(search.model, self.task, own, is_sparse=self.data.is_sparse)

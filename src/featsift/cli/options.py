@@ -24,6 +24,7 @@ def option(metavar: str, meaning: str, *names: str, **checks: Any) -> Any:
     return Option(*names, metavar=metavar, help=meaning, **checks)
 
 
+Checkpoint = Annotated[Path | None, option("PATH", "Keep finished scores here; resume from them.")]
 Task = Annotated[
     Literal["auto", "classification", "regression", "multilabel"],
     option("NAME", "classification, regression or multilabel."),

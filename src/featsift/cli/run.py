@@ -1,5 +1,6 @@
 """One run of `select`: its steps, and its result as text, as JSON and as files."""
 
+import textwrap
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -17,6 +18,8 @@ from featsift.cli.wording import counted, say, say_json, tell
 from featsift.data.files.atomic import write_text
 from featsift.measures.kept import redundancy_among_kept
 from featsift.report.names import visible
+
+_WIDTH = 100
 
 
 @dataclass(frozen=True, eq=False)
@@ -61,17 +64,19 @@ class Run:
         share = f"{len(selected):,} of {counted(len(job.study.X.names), 'column')}"
         lines.append(f"{self.request.method} kept {share}{', best first:' if selected else '.'}")
         lines += [f"  {name}" for name in selected]
+        lines += textwrap.wrap(getattr(self.selector, "explanation_", ""), _WIDTH)
         if self.assessment is None:
             return [*lines, "", "Not assessed: what dropping the rest costs is unknown."]
         shown = replace(self.assessment, names=list(map(visible, self.assessment.names)))
-        return [*lines, "", *repr(shown).split("\n")]
+        verdict, *details = repr(shown).split("\n")
+        return [*lines, "", *textwrap.wrap(verdict, _WIDTH), *details]
 
     def save(self) -> None:
-        """Both files are made before either is replaced, so that they describe one run."""
+        """The selection comes first, and no earlier run's report is left beside it."""
         request, study = self.request, self.job.study
         if request.out is None:
             return
-        page, (selection, report) = self._page(), request.outputs
+        selection, report = request.outputs
         request.out.mkdir(parents=True, exist_ok=True)
         save_selection(
             self.selector,
@@ -83,7 +88,11 @@ class Run:
             reading=given(request.reading),
             command=request.command(),
         )
-        write_text(report, page)
+        try:
+            write_text(report, self._page())
+        except BaseException:
+            report.unlink(missing_ok=True)
+            raise
         tell(f"wrote {selection} and {report}")
 
     def _page(self) -> str:
@@ -92,7 +101,6 @@ class Run:
         job, plain = self.job, clone(self.selector).set_params(verbose=False)
         if "checkpoint" in plain.get_params():
             plain.set_params(checkpoint=None)
-        heading, *notes = describe_table(self.request.file, job)
         return render_report(
             self.selector,
             assessment=self.assessment,
@@ -100,7 +108,7 @@ class Run:
                 key: [row[key] for row in job.findings] for key in ("name", "finding", "reason")
             },
             title=self.request.file.name or str(self.request.file),
-            notes=[heading, *notes],
+            notes=describe_table(self.request.file, job),
             code=self.request.code(job, plain),
             redundancy=redundancy_among_kept(self.selector, job.study.X),
             left_out=job.study.left_out,

@@ -6,7 +6,17 @@ from typing import Annotated
 from typer import Option
 
 from featsift.cli.methods import method_named
-from featsift.cli.options import AsJson, File, Machine, Reading, Roles, Screening, Search, option
+from featsift.cli.options import (
+    AsJson,
+    Checkpoint,
+    File,
+    Machine,
+    Reading,
+    Roles,
+    Screening,
+    Search,
+    option,
+)
 
 
 def select(
@@ -21,9 +31,7 @@ def select(
         Path | None, option("DIR", "Write selection.json and report.html here.", "--out", "-o")
     ] = None,
     as_json: AsJson = False,
-    checkpoint: Annotated[
-        Path | None, option("PATH", "Keep finished scores here, and resume from them.")
-    ] = None,
+    checkpoint: Checkpoint = None,
     machine: Machine,
     reading: Reading,
 ) -> None:

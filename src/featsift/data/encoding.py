@@ -73,7 +73,7 @@ def encode_column(source: Any, title: str) -> Column:
     """Encode a narwhals series or a one-dimensional array; `title` names it in errors."""
     if isinstance(source, np.ndarray):
         return _encode_array(source, title)
-    dtype = source.dtype
+    source, dtype = source.alias(""), source.dtype  # polars takes a name like ^a$ for a pattern.
     if dtype.is_nested():
         raise TypeError(f"{title} holds {dtype} values; give numbers, text, booleans or dates.")
     if dtype.is_numeric() or dtype == nw.Boolean:

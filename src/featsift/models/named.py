@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from importlib import import_module
 from typing import Any, NamedTuple
 
-from featsift.parameters import check_choice, suggest
+from featsift.parameters import suggest
 
 
 class _Kind(NamedTuple):
@@ -96,7 +96,6 @@ def _labels_at_once(name: str, task: str) -> bool:
 
 
 def _bare_model(name: str, task: str) -> Any:
-    check_choice("model", name, MODELS)
     kind = MODELS[name]
     if task == "regression":
         return getattr(import_module(kind.module), kind.regressor)()

@@ -113,6 +113,11 @@ def quoted(value: str) -> str:
     return repr(value if len(value) <= 60 else value[:57] + "...")
 
 
+def quoted_columns(frame: pl.DataFrame) -> list[pl.Series]:
+    """The columns under names in quotes, which suit a message; a series named ^a$ is unusable."""
+    return [column.alias(repr(column.name)) for column in frame]
+
+
 def _columns(frame: pl.DataFrame, names: list[str]) -> pl.DataFrame:
     """`frame[names]` would take * and ^a$ for patterns."""
     return pl.DataFrame({name: frame.get_column(name) for name in names})

@@ -85,7 +85,7 @@ def copy_columns(
         if among:
             columns = _by_position(contents, columns, among, target)
         names = find_columns(columns, contents.names, "The selection", patterns=False)
-        names = list(dict.fromkeys(names + find_columns(also, contents.names, "keep")))
+        names = list(dict.fromkeys(names + find_columns(also, contents.names, "keep=")))
         if not names:
             raise ValueError("The selection kept no column, so there is nothing to write.")
     with _packed(file, name) as stream:
@@ -127,7 +127,7 @@ def _frame(contents: Contents, names: list[str]) -> pl.DataFrame:
     frame = contents.take(names, dense=True)
     if contents.matrix is None:
         return frame
-    return pl.DataFrame({column.name: _whole_if_exact(column) for column in frame})
+    return pl.DataFrame({column.name: _whole_if_exact(column.alias("")) for column in frame})
 
 
 def _whole_if_exact(column: pl.Series) -> pl.Series:

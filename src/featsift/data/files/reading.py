@@ -12,7 +12,7 @@ import numpy as np
 import polars as pl
 
 from featsift.arrays import BoolArray, IntArray
-from featsift.data.files.contents import Contents, find_columns, preview
+from featsift.data.files.contents import Contents, find_columns, preview, quoted_columns
 from featsift.data.files.formats import read_contents
 from featsift.data.files.options import Options, listed
 from featsift.data.files.source import Source
@@ -120,13 +120,13 @@ def find_target(contents: Contents, target: Names) -> list[str]:
 def rows_with_target(contents: Contents, labels: list[str]) -> IntArray:
     """The rows in which every label has a value."""
     is_complete = np.ones(contents.n_rows, dtype=bool)
-    for column in contents.take(labels, dense=True):
+    for column in quoted_columns(contents.take(labels, dense=True)):
         gaps = is_missing(column)
         if gaps.all():
-            raise ValueError(f"The target {column.name!r} is missing in every row.")
+            raise ValueError(f"The target {column.name} is missing in every row.")
         if gaps.any() and column.filter(~gaps).n_unique() == 1 < (~gaps).sum():
             raise ValueError(
-                f"The target {column.name!r} has only {column.filter(~gaps)[0]!r} and gaps. If a "
+                f"The target {column.name} has only {column.filter(~gaps)[0]!r} and gaps. If a "
                 "gap means no, write 0 there."
             )
         is_complete &= ~gaps

@@ -9,7 +9,7 @@ import numpy as np
 import polars as pl
 
 from featsift.arrays import FloatArray, IntArray
-from featsift.data.files.contents import Contents, find_columns, quoted
+from featsift.data.files.contents import Contents, find_columns, quoted, quoted_columns
 from featsift.data.files.formats import read_contents
 from featsift.data.files.options import Options, listed
 from featsift.data.files.reading import (
@@ -118,7 +118,7 @@ def cast_columns(
 
 
 def _complete(contents: Contents, name: str, rows: IntArray, role: str) -> pl.Series:
-    column: pl.Series = contents.take([name], dense=True).to_series()[rows]
+    column = quoted_columns(contents.take([name], dense=True))[0][rows]
     if (gaps := is_missing(column)).any():
         raise ValueError(
             f"{role}= needs a value in every row, but {name!r} lacks {gaps.sum()}, first "
@@ -138,7 +138,7 @@ def _times(column: pl.Series) -> IntArray:
     fits = text.str.contains(_SORTABLE) & (text.str.len_chars() == len(text[0]))
     if not fits.all():
         raise ValueError(
-            f"time= needs dates, numbers or periods like 2024-01, but {column.name!r} has "
+            f"time= needs dates, numbers or periods like 2024-01, but {column.name} has "
             f"{quoted(text.filter(~fits)[0])}."
         )
     return _codes(text)
@@ -148,7 +148,7 @@ def _weights(column: pl.Series) -> FloatArray:
     weights = column.cast(pl.Float64).to_numpy() if column.dtype.is_numeric() else np.zeros(1)
     if not (weights.any() and np.isfinite(weights).all() and (weights >= 0).all()):
         raise ValueError(
-            f"weights= needs finite numbers from 0 up, not all 0, and {column.name!r} has others."
+            f"weights= needs finite numbers from 0 up, not all 0, and {column.name} has others."
         )
     return weights
 

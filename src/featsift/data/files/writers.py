@@ -2,13 +2,17 @@
 
 import math
 import re
+import warnings
 from datetime import date, datetime, time, timedelta
 from typing import Any, BinaryIO
 
 import polars as pl
 
+from featsift.data.files.contents import quoted_columns
+
 _SHEET_ROWS, _SHEET_COLUMNS, _CELL_CHARACTERS = 1_048_576, 16_384, 32_767
 _SHEET_DIGITS = 15
+_FORMULA = r"^\s*(?:=.|[-+@].*[(|!])"
 _TIME_FORMATS = {
     datetime: "yyyy-mm-dd hh:mm:ss",
     date: "yyyy-mm-dd",
@@ -19,7 +23,8 @@ _TIME_FORMATS = {
 
 def write_delimited(frame: pl.DataFrame, file: BinaryIO, separator: str, has_bom: bool) -> None:
     """UTF-8 text, quoted where it needs to be."""
-    columns = _by_position([_printable(column) for column in frame])
+    columns = _by_position([_printable(column) for column in quoted_columns(frame)])
+    _warn_of_formulas(frame.columns, columns)
     options: dict[str, Any] = {"separator": separator, "include_header": False}
     pl.DataFrame([frame.columns], orient="row").write_csv(file, include_bom=has_bom, **options)
     # A gap in the only column would be an empty line, which readers skip.
@@ -36,13 +41,13 @@ def write_workbook(frame: pl.DataFrame, file: BinaryIO) -> None:
             f"{frame.height:,} x {frame.width:,}: write .csv or .parquet."
         )
     with Workbook(file, {"use_zip64": True}) as book:
-        sheet = book.add_worksheet()
+        sheet, names = book.add_worksheet(), frame.columns
         formats = {kind: book.add_format({"num_format": f}) for kind, f in _TIME_FORMATS.items()}
         sheet.set_column(0, frame.width - 1, 19)  # A date that does not fit is shown as ####.
-        for position, column in enumerate(frame):
+        for position, column in enumerate(quoted_columns(frame)):
             if column.dtype == pl.Float32:  # 0.1 would widen to 0.10000000149.
                 column = column.cast(pl.String).cast(pl.Float64)
-            for row, value in enumerate([column.name, *_flat(column)]):
+            for row, value in enumerate([names[position], *_flat(column)]):
                 if value is None:
                     continue
                 if isinstance(value, bool):
@@ -53,7 +58,7 @@ def write_workbook(frame: pl.DataFrame, file: BinaryIO) -> None:
                     sheet.write_datetime(row, position, value, formats[type(value)])
                 elif len(text := str(value)) > _CELL_CHARACTERS:
                     raise ValueError(
-                        f"Column {column.name!r} has a text of {len(text):,} characters, more "
+                        f"Column {column.name} has a text of {len(text):,} characters, more "
                         "than a sheet's cell holds: write .csv or .parquet."
                     )
                 elif text.startswith("<r>"):  # XlsxWriter would take it for markup of its own.
@@ -65,8 +70,8 @@ def write_workbook(frame: pl.DataFrame, file: BinaryIO) -> None:
 def write_arff(frame: pl.DataFrame, file: BinaryIO) -> None:
     """Dense rows. Booleans and columns of 0/1 flags are nominal, as Weka and Mulan expect."""
     header, columns = ["@relation selection"], []
-    for column in frame:
-        name, dtype = _quoted(column.name), column.dtype
+    for name, column in zip(map(_quoted, frame.columns), quoted_columns(frame), strict=True):
+        dtype = column.dtype
         if dtype == pl.Boolean or (dtype == pl.UInt8 and (column <= 1).all()):
             kind, column = "{0,1}", column.cast(pl.UInt8)
         elif dtype.is_numeric():
@@ -82,6 +87,21 @@ def write_arff(frame: pl.DataFrame, file: BinaryIO) -> None:
         columns.append(column)
     file.write("\n".join([*header, "@data", ""]).encode())
     _by_position(columns).write_csv(file, include_header=False, null_value="?", quote_style="never")
+
+
+def _warn_of_formulas(names: list[str], columns: pl.DataFrame) -> None:
+    """CSV has no way to mark a cell as text, short of changing its value."""
+    for name, column in zip(names, columns, strict=True):
+        is_text = column.dtype in (pl.String, pl.Categorical, pl.Enum)
+        if re.match(_FORMULA, name) or (
+            is_text and column.cast(pl.String).str.contains(_FORMULA).any()
+        ):
+            message = (
+                f"Column {name!r} has text that a spreadsheet would run as a formula. It is "
+                "written unchanged; in an .xlsx file it stays text."
+            )
+            warnings.warn(message, UserWarning, stacklevel=1)
+            return
 
 
 class _AllDigits(float):
@@ -118,7 +138,7 @@ def _quoted(text: str) -> str:
 
 def _flat(column: pl.Series) -> pl.Series:
     if column.dtype.is_nested() or column.dtype == pl.Binary:
-        raise ValueError(f"Column {column.name!r} holds {column.dtype} values: write .parquet.")
+        raise ValueError(f"Column {column.name} holds {column.dtype} values: write .parquet.")
     return column
 
 
@@ -132,5 +152,4 @@ def _printable(column: pl.Series) -> pl.Series:
 
 
 def _by_position(columns: list[pl.Series]) -> pl.DataFrame:
-    """polars takes a name like ^a$ for a pattern."""
     return pl.DataFrame({str(position): column for position, column in enumerate(columns)})
