@@ -6,6 +6,7 @@ import sys
 from collections.abc import Iterable, Sequence
 from typing import Any
 
+from featsift.report.names import counted as counted
 from featsift.report.names import visible
 
 _OPTIONS = (
@@ -61,7 +62,3 @@ def aligned(rows: Sequence[Sequence[str]]) -> list[str]:
         for row in rows
     )
     return ["  ".join(row).rstrip() for row in padded]
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'s' * (count != 1)}"

@@ -1,6 +1,7 @@
 """Finding installed fonts for names in any script."""
 
 from functools import cache
+from pathlib import Path
 
 from matplotlib import font_manager
 
@@ -13,7 +14,9 @@ def fonts_for(text: str) -> tuple[list[str], set[str]]:
             break
         # Last Resort has a box for every character.
         is_plain = (font.style, font.weight) == ("normal", 400) and "Last Resort" not in font.name
-        if is_plain and (found := missing & _characters(font.name)):
+        # Finding a family is slow, so the file is asked first. The list may outlive a file.
+        is_likely = is_plain and Path(font.fname).exists() and missing & _characters_in(font.fname)
+        if is_likely and (found := missing & _characters(font.name)):
             missing -= found
             families.append(font.name)
     return families, missing

@@ -93,4 +93,5 @@ def name_rows(
 
 def _closed(label: str) -> str:
     """What follows a name that runs right to left must not be drawn into it."""
-    return label + "\N{LEFT-TO-RIGHT MARK}" * any(bidirectional(c) in ("R", "AL") for c in label)
+    mark = "\N{LEFT-TO-RIGHT MARK}" * any(bidirectional(each) in ("R", "AL") for each in label)
+    return f"{mark}{label}{mark}"
