@@ -46,7 +46,7 @@ def method_plots(
     plots = _own_plots(selector, height)
     if assessment is not None and curves.has_score_curve(selector) and len(selector.support_) > 1:
         plots += [] if {"pareto", "stages"} & _keys(plots) else [_own_curve(selector)]
-    if holder_of(selector, "race_"):  # Its scores are only places.
+    if holder_of(selector, "race_") or "stages" in _keys(plots):  # Their scores are only places.
         if assessment is not None:
             caption = "A column that few folds chose has stand-ins, or was chosen by luck."
             plots.append(_frequencies(assessment, caption, height))
