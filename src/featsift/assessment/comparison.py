@@ -1,8 +1,8 @@
 """Several selectors on shared folds of one or several data sets."""
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
-from contextlib import ExitStack
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import ExitStack, contextmanager
 from dataclasses import fields, replace
 from typing import Any
 
@@ -89,10 +89,11 @@ def compare(
     bar = progress_bar("compare", len(requests) * len(named), verbose)
     with using_cores(n_jobs), bar as report, ExitStack() as stack:
         # All are opened first, so that a fault in the last data set costs no waiting.
-        runs = {
-            name: stack.enter_context(experiment("compare", [*named.values()], each, checkpoint))
-            for name, each in requests.items()
-        }
+        runs = {}
+        for name, each in requests.items():
+            with _naming(name if isinstance(X, Mapping) else None):
+                opening = experiment("compare", [*named.values()], each, checkpoint)
+                runs[name] = stack.enter_context(opening)
         for name, run in runs.items():
             picks = []
             for position in range(len(named)):
@@ -104,6 +105,16 @@ def compare(
     else:
         columns = league_table(names, rounds, names.index(reference) if reference else None)
     return new_table(columns, rounds[0].held_out.learner.data.table.library)
+
+
+@contextmanager
+def _naming(data_set: str | None) -> Iterator[None]:
+    try:
+        yield
+    except ValueError as error:
+        if data_set is None:
+            raise
+        raise ValueError(f"In the data set {data_set!r}: {error}") from error
 
 
 def _named(selectors: Any) -> dict[str, Any]:

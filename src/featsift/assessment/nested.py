@@ -169,6 +169,8 @@ def _summarise(
     outcome, verdict = conclude(
         has_signal, leads["all"], tolerance, n_selected, data.n_columns, scoring.name
     )
+    if has_signal and means["selected"] <= means["none"]:
+        verdict = f"{verdict[:-1]}; yet with this model it scores no better than a constant."
     return Assessment(
         task=data.task,
         scoring=scoring.name,

@@ -4,7 +4,6 @@ The test is on ranks and not on the score. A model can rank the rows well and st
 log loss or R^2 than a constant, and guessing beats a constant on F1.
 """
 
-import math
 from typing import Any
 
 import numpy as np
@@ -26,9 +25,10 @@ _MIN_PARTS = 4
 
 
 def witnesses(test: IntArray, data: Dataset) -> IntArray:
-    """The held-out rows that the test uses: all that count, or an even sample of very many."""
-    test = np.sort(test if data.weights is None else test[data.weights[test] > 0])
-    return test[:: math.ceil(len(test) / max(_MIN_ROWS, _MAX_CELLS // data.target.n_outputs))]
+    """The held-out rows that the test uses: all that count, or a fixed sample of very many."""
+    test = test if data.weights is None else test[data.weights[test] > 0]
+    count = max(_MIN_ROWS, _MAX_CELLS // data.target.n_outputs)
+    return np.sort(np.random.default_rng(0).permutation(test)[:count])
 
 
 def leanings(model: Any, X: Any, scoring: Scoring) -> Array:

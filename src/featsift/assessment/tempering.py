@@ -7,15 +7,14 @@ though it ranks the rows well, and the more so the better its columns fit the tr
 from typing import Any
 
 import numpy as np
-from scipy.special import softmax
 
 from featsift.arrays import BoolArray, FloatArray, IntArray
+from featsift.models.batch_metrics import temper
 from featsift.models.scoring import Scoring
 
 #: 1 leaves the probabilities alone, and 0 replaces them with the shares of the classes.
 _STRENGTHS = np.linspace(1, 0, 11)
 N_STRENGTHS = len(_STRENGTHS)
-_TINY = 1e-300
 
 
 def tempered_scores(
@@ -23,9 +22,7 @@ def tempered_scores(
 ) -> FloatArray:
     """The score on X, the rows `test`, at each strength."""
     shares = np.bincount(scoring.truth[train], scoring.shares(train), len(scoring.classes))
-    prior = np.log(shares.clip(_TINY))
-    evidence = np.log(scoring.respond(model, X, "probability").clip(_TINY)) - prior
-    tempered = (softmax(prior + strength * evidence, axis=1) for strength in _STRENGTHS)
+    tempered = temper(scoring.respond(model, X, "probability"), shares, _STRENGTHS)
     return np.concatenate([scoring.measure(chances[None], test) for chances in tempered])
 
 

@@ -3,7 +3,7 @@
 Each takes the truth, outputs with one leading entry per model, and row shares that sum to 1.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import Literal, NamedTuple
 
 import numpy as np
@@ -53,13 +53,20 @@ def _log_likelihood(truth: IntArray, probabilities: FloatArray, shares: FloatArr
     return np.log(probabilities[:, np.arange(len(truth)), truth].clip(_EPS, 1 - _EPS)) @ shares
 
 
+def temper(
+    probabilities: FloatArray, prior: FloatArray, trusts: FloatArray
+) -> Iterator[FloatArray]:
+    """The probabilities at each trust in them: 1 leaves them alone, and 0 gives the prior."""
+    base, stated = np.log(prior.clip(_EPS)), np.log(probabilities.clip(_EPS))
+    return (softmax(base + trust * (stated - base), axis=-1) for trust in trusts)
+
+
 def _tempered_log_likelihood(
     truth: IntArray, probabilities: FloatArray, shares: FloatArray
 ) -> FloatArray:
     """At the best of several steps from the model's log odds back toward those of the classes."""
     totals = np.bincount(truth, shares, probabilities.shape[2]) + 1 / len(truth)
-    prior, stated = np.log(totals), np.log(probabilities.clip(_EPS))
-    tempered = (softmax(prior + trust * (stated - prior), axis=2) for trust in _TRUSTS)
+    tempered = temper(probabilities, totals, _TRUSTS)
     return np.max([_log_likelihood(truth, chances, shares) for chances in tempered], axis=0)
 
 

@@ -20,7 +20,7 @@ from featsift.arrays import ALL, Index, IntArray
 from featsift.data.dataset import Dataset
 from featsift.data.encoding import Kind
 from featsift.data.table import Table
-from featsift.models.splits import Fold, make_folds
+from featsift.models.splits import Fold, folds_among, make_folds
 from featsift.models.time_split import TimeOrderedSplit
 from featsift.selectors.base import BaseSelector
 from featsift.selectors.picks import Pick, read_pick
@@ -103,10 +103,7 @@ class Rerun:
         """The selector's `cv` as folds of these rows, where it could not make them itself."""
         data, cv = self.data, selector.get_params()[name]
         if isinstance(cv, PredefinedSplit | list | tuple):  # It numbers the rows of the whole.
-            cuts = [[np.isin(rows, side) for side in fold] for fold in make_folds(cv, data, 0)]
-            folds: list[Fold] = [
-                (np.flatnonzero(a), np.flatnonzero(b)) for a, b in cuts if a.any() and b.any()
-            ]
+            folds = folds_among(make_folds(cv, data, self.seed), rows)
             if not folds:
                 raise ValueError(
                     f"The selector's {name} names rows that it is not given here: "
