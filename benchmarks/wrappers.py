@@ -7,12 +7,15 @@ on all; only the quickest of the four then runs the whole one.
 """
 
 import argparse
+import sys
 import time
 import warnings
+from functools import partial
 
 import joblib
 import numpy as np
 import polars as pl
+from sklearn.feature_selection import SequentialFeatureSelector
 from sklearn.linear_model import LinearRegression, LogisticRegression, Ridge
 from sklearn.model_selection import KFold, train_test_split
 from sklearn.naive_bayes import GaussianNB
@@ -23,7 +26,7 @@ from sklearn.preprocessing import StandardScaler
 from sklearn.tree import DecisionTreeClassifier
 from threadpoolctl import threadpool_limits
 
-from benchmarks.harness import DATA, Peer, best_time, print_table
+from benchmarks.harness import DATA, Peer, best_time, call_in, print_table
 from featsift import GeneticSelector, LMNetworkRegressor, NSGA2Selector, SequentialSelector
 
 PEERS = Peer("wrappers", ("mlxtend", "fastcan", "sklearn-genetic-opt", "pymoo"))
@@ -94,6 +97,27 @@ def refit_light(with_peer):
 def refit_heavy(with_peer):
     X, y, _ = planted(3000, 25, 10)
     return sequential(DecisionTreeClassifier(random_state=0), X, y > 0, 5, "accuracy", with_peer)
+
+
+def first_search(ours, n_jobs):
+    """Seconds of a search in a process that has not started any workers."""
+    X, y, _ = planted(3000, 25, 10)
+    search = (SequentialSelector if ours else SequentialFeatureSelector)(
+        DecisionTreeClassifier(random_state=0),
+        n_features_to_select=5,
+        cv=five_folds(X),
+        scoring="accuracy",
+        n_jobs=n_jobs,
+    )
+    return best_time(lambda: search.fit(X, y > 0), repeats=1)[0]
+
+
+def refit_first(with_peer):
+    run = partial(call_in, sys.executable, "benchmarks.wrappers", "first_search")
+    if not with_peer:
+        return run(True, None), None, ""
+    seconds, n_jobs = min((run(False, n_jobs), n_jobs) for n_jobs in {1, CORES})
+    return run(True, None), seconds, f"scikit_learn, n_jobs={n_jobs}"
 
 
 def least_squares(with_peer):
@@ -175,6 +199,7 @@ ROWS = {
     least_squares: ("Forward, least squares, 10,000 x 1,000, k = 50", 2),
     refit_light: ("Forward, naive Bayes (refitted), sonar, k = 5", 1),
     refit_heavy: ("Forward, a tree (refitted), 3,000 x 25, k = 5", 1),
+    refit_first: ("The same, as the first search of a process", 1),
     genetic: ("GA, Ridge, 5,000 x 100, against sklearn-genetic-opt", 200),
     nsga2: ("NSGA-II, Ridge, 1,000 x 100, against pymoo", 20),
     network: ("One network on bodyfat, against an L-BFGS MLP", 3),

@@ -134,6 +134,20 @@ def test_worker_processes_give_the_same_scores_on_one_core_each(monkeypatch):
     assert spread[-1][2] == 1
 
 
+@pytest.mark.parametrize(("model", "in_threads"), [(TREE, True), (Ridge(), False)])
+def test_a_short_search_with_a_tree_gets_threads_and_waits_for_no_process(
+    model, in_threads, monkeypatch
+):
+    monkeypatch.setattr(workers, "active_children", list)
+    monkeypatch.setattr(workers.Workers, "_seconds_of_all", 0.0)
+    monkeypatch.setattr(workers.Workers, "_seconds_per_job", 0.01)
+    pool = workers.Workers.for_fits(refitter_of(model).learner)
+    with using_cores(2):
+        places = list(pool.map(lambda _: (os.getpid(), threading.get_ident()), range(20)))
+    assert {process for process, _ in places} == {os.getpid()}
+    assert (places[-1][1] != threading.get_ident()) == in_threads
+
+
 def test_callers_backend_is_used_from_the_first_job():
     with using_cores(2), joblib.parallel_config(backend="threading"):
         threads = set(workers.Workers().map(lambda _: threading.get_ident(), range(4)))

@@ -16,6 +16,7 @@ from featsift.data.dataset import Dataset
 
 Facts: TypeAlias = dict[str, str]
 
+SELECTOR = "the selector"
 _MAX_SHOWN, _MAX_NAMED = 60, 5
 #: Starts a fact that is kept as a digest: one that is too long to show, or that is the user's data.
 _HIDDEN = "#"
@@ -66,8 +67,9 @@ def parameter_facts(parameters: Mapping[str, Any], prefix: str = "") -> Facts:
 
 
 def differences(then: Facts, now: Facts) -> str:
-    """The facts that differ, in words. Of another model, only its name is given."""
+    """The facts that differ, in words. Of another selector or model, only its name is given."""
     names = [name for name in now | then if then.get(name) != now.get(name)]
+    names = [SELECTOR] if SELECTOR in names else names
     names = [name for name in names if not any(name.startswith(f"{other}__") for other in names)]
     phrases = []
     for name in names[:_MAX_NAMED]:

@@ -4,15 +4,19 @@ import math
 import pickle
 import weakref
 from dataclasses import dataclass, field
+from functools import partial
 from io import BytesIO
 from typing import Any, NamedTuple, TypeAlias
 
 import cloudpickle
+from distributed.comm import CommClosedError
 
 from featsift.data.dataset import Dataset
 
 #: An array or a table of fewer cells is not worth keeping on the workers.
 _MIN_CELLS = 256
+#: A cluster may be without workers while it restarts them or waits for machines.
+_SECONDS_FOR_A_WORKER = 600
 
 
 @dataclass(eq=False)
@@ -57,9 +61,18 @@ class Depot:
         packer = _Packer(file := BytesIO(), dict(self._sent))
         packer.dump(function)
         if packer.crate.objects:
-            (packer.fresh.future,) = self.client.scatter([packer.crate], broadcast=True, hash=False)
+            packer.fresh.future = self._send(packer.crate)
         self._sent = packer.sent
         return Parcel(file.getvalue(), [shipment.future for shipment in packer.used])
+
+    def _send(self, crate: Crate) -> Any:
+        send = partial(
+            self.client.scatter, [crate], broadcast=True, hash=False, timeout=_SECONDS_FOR_A_WORKER
+        )
+        try:
+            return send()[0]
+        except CommClosedError:  # A worker died as it received them.
+            return send()[0]
 
 
 def unpack(pickled: bytes, crates: list[Crate]) -> Any:

@@ -14,6 +14,7 @@ from sklearn.utils.parallel import Parallel, delayed
 from threadpoolctl import ThreadpoolController
 
 from featsift.checkpoint import NO_JOURNAL, Enclosure, Journal, enclosing, enclosure
+from featsift.models.learner import Learner
 from featsift.parallel import core_count, is_cluster, is_nested, using_cores
 
 Job = TypeVar("Job")
@@ -21,6 +22,10 @@ Result = TypeVar("Result")
 
 #: Worker processes take about half this long to start and import scikit-learn.
 _SECONDS_WORTH_PROCESSES = 3.0
+#: Up to this much work, threads that queue for the GIL now and then lose less than that start.
+_SECONDS_WORTH_LEAVING_THREADS = 20.0
+#: A shorter fit is mostly scikit-learn's checks, which hold the GIL.
+_SECONDS_MOSTLY_COMPILED = 0.003
 #: joblib looks for results every 10 ms.
 _SECONDS_WORTH_A_CALL = 0.05
 _SECONDS_PER_TASK = 0.25
@@ -40,17 +45,25 @@ class Workers:
     Unless workers are running, jobs stay in this process until starting them would pay. A backend
     chosen with `joblib.parallel_config` is used from the first job; a Dask cluster is sent the
     data that functions refer to once for all calls inside `resuming`, as every search's are.
-    `threads` suits jobs that release the GIL. No job starts after `deadline`, a value of
-    `time.monotonic`. `n_expected` is the number of jobs over all calls, where that is known.
+    `threads` suits jobs that release the GIL, and `threads_at_first` those that do so for most of
+    their time. No job starts after `deadline`, a value of `time.monotonic`. `n_expected` is the
+    number of jobs over all calls, where that is known.
     """
 
     threads: bool = False
     deadline: float = math.inf
     n_expected: int = 0
+    threads_at_first: bool = False
     _n_done: int = 0
     _seconds: float = 0.0
     #: Over all instances, so that many short fits, as in a grid search, also start the workers.
     _seconds_of_all: ClassVar[float] = 0.0
+
+    @classmethod
+    def for_fits(cls, learner: Learner) -> "Workers":
+        """Workers for many fits of this model."""
+        is_tree = type(learner.estimator).__module__.startswith("sklearn.tree.")
+        return cls(threads=learner.is_booster, threads_at_first=is_tree)
 
     def map(
         self, function: Callable[[Job], Result], jobs: Sequence[Job], journal: Journal = NO_JOURNAL
@@ -104,10 +117,21 @@ class Workers:
         time_left = self.deadline - time.monotonic()
         if min(n_jobs * self._seconds_per_job, time_left) < _SECONDS_WORTH_A_CALL:
             return False
-        if self.threads or any(child.name.startswith("Loky") for child in active_children()):
+        return self._suits_threads(n_jobs) or self._has_processes(n_jobs, _SECONDS_WORTH_PROCESSES)
+
+    def _suits_threads(self, n_jobs: int) -> bool:
+        return self.threads or (
+            self.threads_at_first
+            and self._seconds_per_job > _SECONDS_MOSTLY_COMPILED
+            and not self._has_processes(n_jobs, _SECONDS_WORTH_LEAVING_THREADS)
+        )
+
+    def _has_processes(self, n_jobs: int, seconds: float) -> bool:
+        """Whether they are running, or the work done and in sight exceeds `seconds`."""
+        if any(child.name.startswith("Loky") for child in active_children()):
             return True
         ahead = max(n_jobs, self.n_expected - self._n_done) * self._seconds_per_job
-        return Workers._seconds_of_all + min(ahead, time_left) > _SECONDS_WORTH_PROCESSES
+        return Workers._seconds_of_all + min(ahead, self.deadline - time.monotonic()) > seconds
 
     def _spread(self, run: Callable[[Any], _Done], jobs: list[Any]) -> Iterator[_Done]:
         count, (backend, _) = worker_count(), get_active_backend()
@@ -122,7 +146,7 @@ class Workers:
             return
         parallel = Parallel(
             n_jobs=count,
-            prefer="threads" if self.threads else None,
+            prefer="threads" if self._suits_threads(len(jobs)) else None,
             batch_size=1,
             return_as="generator_unordered" if backend.supports_return_generator else "list",
         )
@@ -143,7 +167,7 @@ def worker_count() -> int:
     """How many jobs `Workers` can run at once: the cores in use, or the threads of a cluster."""
     backend, n_configured = get_active_backend()
     if is_cluster(_chosen_backend()):
-        return max(1, effective_n_jobs(-1))
+        return max(1, sum(backend.client.nthreads().values()))
     if _chosen_backend() is None or core_count() == 1:
         return core_count()
     return max(core_count(), effective_n_jobs(n_configured or backend.default_n_jobs))

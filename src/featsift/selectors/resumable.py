@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from featsift.checkpoint import NO_JOURNAL, CheckpointPath, resuming
+from featsift.checkpoint.facts import SELECTOR
 from featsift.data.dataset import Dataset
 from featsift.selectors.base import BaseSelector, Selection
 from featsift.selectors.candidates import Candidates
@@ -20,7 +21,7 @@ class Resumable(BaseSelector):
     _journal = NO_JOURNAL
 
     def _run(self, data: Dataset, candidates: Candidates) -> Selection:
-        parameters = {"the selector": type(self).__name__, **self.get_params(deep=False)}
+        parameters = {SELECTOR: type(self).__name__, **self.get_params(deep=False)}
         # A budget only decides how far the same search gets, so another call may take it further.
         parameters.pop("time_budget", None)
         with resuming(self.checkpoint, "fit", data, parameters) as journal:

@@ -4,7 +4,7 @@ import math
 import time
 from abc import abstractmethod
 from copy import copy
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, Self
 
 import numpy as np
@@ -66,7 +66,8 @@ class ModelSelector(Resumable, SizedSelector):
         learner.check_task()
         folds = make_folds(self.cv, learner.data, learner.seed)
         scoring = Scoring.resolve(self.scoring, learner, folds)
-        workers = Workers(threads=learner.estimator is None)
+        # A wrapper's fits are small, and a user's booster then spends its time in Python.
+        workers = replace(Workers.for_fits(learner), threads=learner.estimator is None)
         refitter = Refitter(learner, scoring.usable(folds), scoring, train_weight, workers)
         return refitter.resuming(self._journal)
 

@@ -91,7 +91,7 @@ class Validator(Refitter):
         folds = splits = make_folds(cv, data, seed)
         if eval_set is not None:
             folds = [(np.arange(data.n_rows), np.arange(data.n_rows, joined.n_rows))]
-        score, workers = Scoring.resolve(scoring, learner, folds), Workers(learner.is_booster)
+        score, workers = Scoring.resolve(scoring, learner, folds), Workers.for_fits(learner)
         folds = score.usable(folds)
         return cls(
             learner=learner,
@@ -156,9 +156,9 @@ class Validator(Refitter):
 
     @cached_property
     def _model_journal(self) -> Journal:
-        """Copies with another model or ranking share `journal`, but no results."""
-        learner = self.learner
-        return self.journal.under(learner.estimator, learner.settings, learner.quick, self.ranking)
+        """Copies with another model, ranking or folds share `journal`, but no results."""
+        model = self.learner.estimator, self.learner.settings, self.learner.quick
+        return self.journal.under(model, self.ranking, self.folds)
 
     def _row_facts(self) -> Facts:
         eval_set = "None" if self.eval_rows is None else hidden(data_facts(self.learner.data))
