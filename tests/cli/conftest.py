@@ -1,4 +1,6 @@
 import json
+from html import unescape
+from pathlib import Path
 
 import polars as pl
 import pytest
@@ -29,6 +31,13 @@ class Command:
         status, out, err = self(line, *more)
         assert (status, out, len(err.splitlines())) == (2, "", 1), err
         return err
+
+    def code_of_report(self):
+        """Run the code that out/report.html shows; returns its variables."""
+        page, variables = Path("out/report.html").read_text("utf-8"), {}
+        start = page.index("># featsift select") + 1
+        exec(unescape(page[start : page.index("</", start)]), variables)
+        return variables
 
 
 @pytest.fixture

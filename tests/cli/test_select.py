@@ -5,7 +5,6 @@ import os
 import shlex
 import subprocess
 import sys
-from html import unescape
 from pathlib import Path
 
 import numpy as np
@@ -70,7 +69,7 @@ def test_several_labels_with_a_tuned_model(run, table, model):
 
 def test_the_linear_model_is_scored_without_refits(run, table):
     run(f"{QUICK} --method sequential --model linear --out out")
-    selector = _run_code_of_report()["selector"]
+    selector = run.code_of_report()["selector"]
     assert selector.n_refitted_ == 0 < selector.n_evaluations_
 
 
@@ -90,14 +89,6 @@ def test_text_output(run, table):
     assert "100%" in err
 
 
-def _run_code_of_report():
-    page = Path("out/report.html").read_text("utf-8")
-    start = page.index("># featsift select") + 1
-    names = {}
-    exec(unescape(page[start : page.index("</", start)]), names)
-    return names
-
-
 def test_the_command_and_the_code_repeat_the_run(run, table):
     odd = 'it\'s "x2"\\ $(date) </code>'
     rng = np.random.default_rng(1)
@@ -108,7 +99,7 @@ def test_the_command_and_the_code_repeat_the_run(run, table):
     result = run.json(f"{BASIC} {options} --separator : --out out --keep", odd)
     assert set(result["selected"]) >= {odd, "x4"}
 
-    names = _run_code_of_report()
+    names = run.code_of_report()
     selector = names["selector"]
     assert list(selector.feature_names_in_[selector.selected_]) == result["selected"]
     assert names["assessment"].to_dict() == result["assessment"]
@@ -143,6 +134,11 @@ def test_a_sparse_file_keeps_its_names(run):
     np.testing.assert_allclose(kept.toarray(), X[:, [0, 2, 4]], rtol=1e-5)
 
 
+def test_a_files_other_labels_are_no_candidates(run):
+    result = run.json("audit --target happy-pleased", data_file("multilabel/arff/emotions.arff"))
+    assert list(result["left_out"].values()) == ["another label of the file"] * 5
+
+
 def test_task_overrides_the_guess(run, table):
     table.with_columns(churn=signal(basic()[0]).round().astype(int)).write_csv("basic.csv")
     tasks = [run.json(f"{QUICK} --method mrmr {o}")["task"] for o in ("", "--task regression")]
@@ -151,7 +147,7 @@ def test_task_overrides_the_guess(run, table):
 
 def test_the_searches_share_the_time_budget(run, table, monkeypatch):
     budgets = []
-    monkeypatch.setattr(featsift, "assess", lambda s, *_, **__: budgets.append(s.time_budget))
+    monkeypatch.setattr(featsift, "assess", lambda s, **_: budgets.append(s.time_budget))
     run.json(f"{BASIC} --method sequential --model linear --time-budget 600")
     assert budgets == [100]
 

@@ -57,11 +57,11 @@ def test_every_format_gives_the_same_table(suffix, name, saved):
 
 
 @pytest.mark.parametrize("suffix", FILES)
-def test_a_damaged_file_reads_or_gets_one_line(suffix, saved):
+def test_a_damaged_file_reads_or_gets_one_line(suffix, saved, capfd):
     rng, messages = np.random.default_rng(0), []
-    for trial in range(40):
+    for trial in range({"mat": 10, "parquet": 200}.get(suffix, 40)):
         content = bytearray(gzip.compress(FILES[suffix]) if trial < 5 else FILES[suffix])
-        if trial % 2 or suffix == "mat":  # SciPy's reader can crash on a changed byte.
+        if trial % 2:
             del content[rng.integers(len(content)) :]
         else:
             content[rng.integers(len(content))] = rng.integers(256)
@@ -72,6 +72,32 @@ def test_a_damaged_file_reads_or_gets_one_line(suffix, saved):
             messages.append(str(error))
     assert messages
     assert all(text.startswith(f"{path}: ") and "\n" not in text for text in messages)
+    assert capfd.readouterr().err == ""
+
+
+def test_a_mat_file_that_crashes_scipy(saved):
+    content = bytearray(FILES["mat"])
+    content[176] = 0  # The type of the first matrix's values.
+    with pytest.raises(ValueError, match=r"cannot be read as a \.mat file"):
+        read_table(saved(bytes(content), "damaged.mat"))
+
+
+def test_a_folder_of_parquet_files(tmp_path):
+    folder = tmp_path / "run=7" / "table"
+    for year in (9, 10):
+        (folder / f"year={year}").mkdir(parents=True)
+        FRAME.write_parquet(folder / f"year={year}" / "part.parquet")
+    (folder / "_temporary").mkdir()
+    FRAME.write_parquet(folder / "_temporary" / "part.parquet")
+    table = read_file(folder, "y")
+    assert table.names == ["x0", "x1", "x2", "year"]
+    assert table.X["year"].to_list() == [9, 9, 9, 10, 10, 10]
+    FRAME.drop("x1").write_parquet(folder / "year=9" / "short.parquet")
+    with pytest.raises(ValueError, match="x1"):
+        read_file(folder, "y")
+    (tmp_path / "empty").mkdir()
+    with pytest.raises(ValueError, match=r"no \.parquet file"):
+        read_file(tmp_path / "empty", "y")
 
 
 def test_a_sheet_as_people_keep_it(saved):

@@ -5,7 +5,7 @@ import gzip
 import polars as pl
 import pytest
 
-from featsift.data.files import limits, read_columns, read_table
+from featsift.data.files import limits, read_columns, read_study, read_table
 
 TABLE = "size [m],price,tag_a,tag_b\n1,2,0,1\n3,4,1,1\n"
 
@@ -38,6 +38,39 @@ def test_targets(target, labels, saved):
 def test_bad_targets(target, message, saved):
     with pytest.raises(ValueError, match=f"table.csv: .*{message}"):
         read_table(saved(TABLE), target)
+
+
+@pytest.mark.parametrize(("target", "rows"), [("a", [1, 3, 4, 5]), (["a", "b"], [1, 4, 5])])
+def test_rows_with_no_target_are_left_out_and_counted(target, rows, saved):
+    path = saved("x,a,b\n1,0,1\n2,?,0\n3,1,\n4,1,0\n5,0,0\n")
+    with pytest.warns(UserWarning, match=f"{5 - len(rows)} of 5 rows have no target"):
+        X, y = read_table(path, target)
+    assert (X["x"].to_list(), len(y)) == (rows, len(rows))
+
+
+def test_a_gap_that_means_no_is_not_taken_for_missing(saved):
+    with pytest.raises(ValueError, match="'a' has only 1 and gaps"):
+        read_table(saved("x,a,b\n1,1,1\n2,,0\n3,1,0\n"), ["a", "b"])
+
+
+@pytest.mark.parametrize(
+    "times", ["3|10|2", "2024-02|2024-10|2023-12", "28/02/2024|01/03/2024|13/01/2024"]
+)
+def test_a_study_is_in_time_order(times, saved):
+    rows = zip("abc", times.split("|"), "123", "456", strict=True)
+    path = saved("\n".join(["x,^t$,w,y", *map(",".join, rows)]))
+    study = read_study(path, "y", time="^t$", weights="w")
+    assert (study.X.names, study.X.native["x"].to_list()) == (["x"], ["c", "a", "b"])
+    assert (study.y.to_list(), study.weights.tolist()) == ([6, 4, 5], [3, 1, 2])
+
+
+@pytest.mark.parametrize(
+    ("role", "message"),
+    [({"time": "month"}, "'month' has 'May'"), ({"groups": "shop"}, "'shop' lacks 1, first in")],
+)
+def test_a_role_that_a_column_cannot_play(role, message, saved):
+    with pytest.raises(ValueError, match=message):
+        read_study(saved("month,shop,y\nMay,1,0\nJuly,,1\n"), "y", **role)
 
 
 def test_columns_to_apply_are_never_patterns(saved):

@@ -8,7 +8,8 @@ from typing import Annotated
 from typer import Argument
 
 from featsift.cli.options import File, Reading, Texts, given, option
-from featsift.cli.wording import counted, for_command_line, tell
+from featsift.cli.wording import for_command_line, tell
+from featsift.report.names import counted
 
 _OUT = "A .csv, .tsv, .parquet, .xlsx, .arff or .svm file, or - for CSV on stdout."
 
@@ -52,5 +53,5 @@ def apply(
     if copy.reused:
         options = ", ".join(f"{name}={value!r}" for name, value in copy.reused.items())
         tell(for_command_line(f"read with {options}, as for the selection"))
-    shape = f"{counted(copy.n_rows, 'row')} x {counted(len(copy.columns), 'column')}"
+    shape = f"{counted(copy.n_rows, 'row')} x {counted(copy.n_columns, 'column')}"
     tell(f"wrote {shape} to {'stdout' if is_printed else out}")

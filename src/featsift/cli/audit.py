@@ -23,4 +23,4 @@ def audit(
         reason = f"{row['reason']}, but {excuse}" if excuse else row["reason"]
         rows.append((row["finding"], row["name"], reason))
     table = aligned(rows) if job.findings else ["No column has a finding."]
-    return say([*table, "", *describe_table(file, job)])
+    return say([*table, "", *describe_table(job)])

@@ -42,6 +42,7 @@ def compare(
     if repeats > 1 and roles.time is not None:
         raise ValueError("--repeats reshuffles the rows, which --time forbids.")
 
+    from featsift.cli.building import assessing, build_selectors
     from featsift.cli.findings import describe_table, leak_lines, table_object
     from featsift.cli.job import Job
     from featsift.data.files.atomic import check_writable
@@ -53,13 +54,11 @@ def compare(
         methods = list(
             dict.fromkeys(named or (_FOR_LABELS if job.task == "multilabel" else _USUAL))
         )
-        selectors = job.selectors(methods, search, len(methods) * search.folds * repeats)
+        selectors = build_selectors(job, methods, search, len(methods) * search.folds * repeats)
         table = featsift.compare(
             dict(zip(methods, selectors, strict=True)),
-            job.study.X,
-            job.study.y,
-            **job.rows,
-            **job.assessing(search),
+            **job.arguments(job.study),
+            **assessing(job, search),
             n_repeats=repeats,
             verbose=not machine.quiet,
             checkpoint=checkpoint,
@@ -70,7 +69,7 @@ def compare(
     ]
     if as_json:
         return say_json(table_object(job) | {"comparison": rows})
-    return say([*leak_lines(job.suspects), *describe_table(file, job), "", *_lines(rows)])
+    return say([*leak_lines(job.suspects), *describe_table(job), "", *_lines(rows)])
 
 
 def _lines(rows: list[dict[str, Any]]) -> list[str]:

@@ -90,7 +90,7 @@ def build_selector(method: str, offered: dict[str, Any], settings: dict[str, Any
     arguments |= {name: value for name, value in settings.items() if name in own}
     if inner := inner_of(method, settings):
         rest = {name: value for name, value in offered.items() if name not in own}
-        rest |= {name: offered[name] for name in ("task", "random_state", "cv") if name in offered}
+        rest |= {name: offered[name] for name in ("task", "random_state")}
         inward = {n.removeprefix("selector__"): v for n, v in settings.items() if n not in own}
         arguments["selector"] = build_selector(inner, rest, inward)
     return class_of(method)(**arguments)

@@ -5,6 +5,9 @@ from dataclasses import dataclass, fields
 from pathlib import Path
 from typing import Any
 
+from sklearn.base import clone
+
+from featsift.cli.building import assessing
 from featsift.cli.job import Job
 from featsift.cli.options import Reading, Roles, Screening, Search, given
 from featsift.data.files.atomic import check_writable
@@ -56,23 +59,28 @@ class Request:
     def code(self, job: Job, selector: Any) -> str:
         """Python that gives the same selection and assessment, below the command as a comment."""
         imports = {"from featsift.data.files import read_study"}
-        study, roles = job.study, given(self.roles) | given(self.reading)
+        reading = given(self.roles) | given(self.reading) | {"sample": job.sample}
         if leaks := [suspect.name for suspect in job.suspects if not suspect.excuse]:
-            roles["drop"] = [*roles.get("drop", []), *leaks]
-        rows = [f"groups=study.{job.grouping}"] * bool(job.grouping)
-        rows += ["sample_weight=study.weights"] * (study.weights is not None)
+            reading["drop"] = [*reading.get("drop", []), *leaks]
+        quiet = {"verbose": False, "checkpoint": None}
+        quiet = {name: value for name, value in quiet.items() if hasattr(selector, name)}
 
         def written(arguments: dict[str, Any]) -> list[str]:
             return [f"{n}={source_of(v, imports)}" for n, v in arguments.items() if v is not None]
 
-        lines = [
-            enclosed("study = read_study(", [repr(str(self.file)), *written(roles)], ")"),
-            f"selector = {source_of(selector, imports)}",
-            enclosed("selector.fit(", ["study.X", "study.y", *rows], ")"),
-        ]
+        def rows(name: str) -> list[str]:
+            groups = [f"groups={name}.{job.grouping}"] * bool(job.grouping)
+            weights = [f"sample_weight={name}.weights"] * (job.study.weights is not None)
+            return [f"{name}.X", f"{name}.y", *groups, *weights]
+
+        lines = [enclosed("study = read_study(", [repr(str(self.file)), *written(reading)], ")")]
+        if job.whole is not None:
+            imports.add("from featsift.data.files.partitioned import open_whole")
+            lines.append("whole = open_whole(study)")
+        lines.append(f"selector = {source_of(clone(selector).set_params(**quiet), imports)}")
+        lines.append(enclosed("selector.fit(", rows("whole" if job.whole else "study"), ")"))
         if self.assess:
             imports.add("from featsift import assess")
-            settings = written(job.assessing(self.search))
-            arguments = ["selector", "study.X", "study.y", *rows, *settings]
+            arguments = ["selector", *rows("study"), *written(assessing(job, self.search))]
             lines.append(enclosed("assessment = assess(", arguments, ")"))
         return "\n".join([f"# {visible(self.command())}", "", *sorted(imports), "", *lines])

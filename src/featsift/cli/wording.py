@@ -6,7 +6,6 @@ import sys
 from collections.abc import Iterable, Sequence
 from typing import Any
 
-from featsift.report.names import counted as counted
 from featsift.report.names import visible
 
 _OPTIONS = (

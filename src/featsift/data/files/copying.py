@@ -17,11 +17,11 @@ import polars as pl
 from featsift.data.files import writers
 from featsift.data.files.contents import Contents, find_columns
 from featsift.data.files.excel import read_excel
-from featsift.data.files.formats import reader_for
+from featsift.data.files.formats import check_options, reader_for
 from featsift.data.files.options import Options
-from featsift.data.files.reading import naming
+from featsift.data.files.parquet import copy_parquet, read_parquet
 from featsift.data.files.remembered import read_remembering
-from featsift.data.files.source import Source, decode
+from featsift.data.files.source import Source, decode, naming
 from featsift.data.files.svmlight import only_columns, read_svmlight
 
 _FORMATS = {
@@ -40,7 +40,7 @@ class Copy:
     """What was written, and the remembered reading options that it took."""
 
     n_rows: int
-    columns: list[str]
+    n_columns: int
     reused: dict[str, Any]
 
 
@@ -73,34 +73,43 @@ def copy_columns(
     columns other than `target`. `remembered` are the reading options that another file needed.
     """
     kind = format_of(name)
+
+    def pick(available: list[str], own_target: Callable[[], list[str]] = list) -> list[str]:
+        wanted = (
+            _by_position(available, columns, among, target or own_target()) if among else columns
+        )
+        names = find_columns(wanted, available, "The selection", patterns=False)
+        names = list(dict.fromkeys(names + find_columns(also, available, "keep=")))
+        if not names:
+            raise ValueError("The selection kept no column, so there is nothing to write.")
+        return names
+
     with naming(path):
         source = Source.at(path)
         reader = reader_for(source)
         if kind == "svmlight" and reader is not read_svmlight:
             raise ValueError("Only a svmlight file can be written as one: write .csv or .parquet.")
+        if kind == "parquet" and reader is read_parquet:
+            check_options(source, Options.of(dict(options or {})))
+            with _packed(file, name) as stream:
+                return Copy(*copy_parquet(source, pick, stream), {})
         verbatim = kind in ("csv", "tsv") or (kind == "xlsx" and reader is read_excel)
         contents, given, reused = read_remembering(
             source, () if among else columns, verbatim, options or {}, remembered or {}
         )
-        if among:
-            columns = _by_position(contents, columns, among, target)
-        names = find_columns(columns, contents.names, "The selection", patterns=False)
-        names = list(dict.fromkeys(names + find_columns(also, contents.names, "keep=")))
-        if not names:
-            raise ValueError("The selection kept no column, so there is nothing to write.")
+        names = pick(contents.names, contents.own_target)
     with _packed(file, name) as stream:
         if kind == "svmlight":
             stream.write(only_columns(decode(source.head(), given.encoding), names).encode())
         else:
             _write(_frame(contents, names), stream, kind, contents, _needs_bom(source, given))
-    return Copy(contents.n_rows, names, reused)
+    return Copy(contents.n_rows, len(names), reused)
 
 
 def _by_position(
-    contents: Contents, columns: Sequence[str], among: Sequence[str], target: Sequence[str]
+    available: list[str], columns: Sequence[str], among: Sequence[str], target: Sequence[str]
 ) -> list[str]:
-    labels = set(target or contents.own_target())
-    features = [name for name in contents.names if name not in labels]
+    features = [name for name in available if name not in target]
     if len(features) != len(among):
         raise ValueError(
             f"The selection was made among {len(among)} columns without names, so the file needs "

@@ -57,13 +57,18 @@ _OPTIONS: dict[Reader, set[str]] = {
 def read_contents(source: Source, options: Options, verbatim: bool = False) -> Contents:
     """All columns of a file of any format; with `verbatim`, cells are not interpreted."""
     reader = reader_for(source)
-    for field in fields(options):
-        is_given = getattr(options, field.name) != field.default
-        if is_given and field.name not in _OPTIONS.get(reader, ()):
-            raise ValueError(f"{field.name}= does not apply to a file of this format.")
+    check_options(source, options)
     if verbatim and reader in (read_delimited, read_excel, read_arff):
         return reader(source, options, verbatim=True)
     return reader(source, options)
+
+
+def check_options(source: Source, options: Options) -> None:
+    """Refuse an option that would have no effect."""
+    usable = options_for(source)
+    for field in fields(options):
+        if getattr(options, field.name) != field.default and field.name not in usable:
+            raise ValueError(f"{field.name}= does not apply to a file of this format.")
 
 
 def options_for(source: Source) -> set[str]:

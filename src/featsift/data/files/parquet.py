@@ -4,19 +4,23 @@ import os
 import re
 import tempfile
 import threading
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import BinaryIO
 
+import numpy as np
 import polars as pl
 
 from featsift.data.files import limits
 from featsift.data.files.contents import Contents
 from featsift.data.files.options import Options
-from featsift.data.files.source import Source, reading_as
+from featsift.data.files.source import Source, naming, reading_as
 
 #: pandas and Dask store the row labels of a filtered frame, which often follow the target.
 _ROW_LABELS = r"^__(index_level_\d+|null_dask_index)__$"
+_N_STRETCHES, _SAMPLE_CELLS, _SAMPLE_ROWS = 50, 10**7, (2000, 100_000)
+_WORKING_BYTES_PER_CELL = 48
 _STDERR = 2
 _stderr_lock = threading.Lock()
 
@@ -28,6 +32,45 @@ def read_parquet(source: Source, options: Options) -> Contents:
     with reading_as("Parquet"), _without_panic_notes():
         frame = table.collect()
     return Contents(frame.columns, frame)
+
+
+def read_sample(source: Source, n_rows: int) -> tuple[Contents, int]:
+    """About so many rows, in stretches from all over the table, and the number of all rows."""
+    table, (n_all, n_columns) = scan(source)
+    limits.check_cells(min(n_rows, n_all), n_columns)
+    n_stretches = min(_N_STRETCHES, n_rows) if n_rows < n_all else 1
+    length = n_rows // n_stretches
+    # The first and the last row are both in, since a sorted target has a rare class at one end.
+    starts = np.linspace(0, max(0, n_all - length), n_stretches).astype(int).tolist()
+    with reading_as("Parquet"), _without_panic_notes():
+        frame = pl.concat([table.slice(start, length).collect().rechunk() for start in starts])
+    return Contents(frame.columns, frame), n_all
+
+
+def sample_size(path: Path, is_remote: bool) -> int | None:
+    """How many of a folder's rows to hold, or None for all, which need memory several times over.
+
+    `is_remote` asks for a sample even so, as a cluster reads the rest.
+    """
+    if not path.is_dir():
+        return None
+    with naming(path):
+        n_rows, n_columns = scan(Source.at(path))[1]
+    size = int(np.clip(_SAMPLE_CELLS // max(1, n_columns), *_SAMPLE_ROWS))
+    is_large = n_rows * n_columns * _WORKING_BYTES_PER_CELL > limits.memory()
+    return size if n_rows > size and (is_large or is_remote) else None
+
+
+def copy_parquet(
+    source: Source, names: Callable[[list[str]], list[str]], file: BinaryIO
+) -> tuple[int, int]:
+    """Stream the columns that `names` picks to a Parquet file; returns its shape."""
+    table, (n_rows, _) = scan(source)
+    position_of = {name: position for position, name in enumerate(table.collect_schema())}
+    chosen = [position_of[name] for name in names(list(position_of))]
+    with reading_as("Parquet"), _without_panic_notes():
+        table.select(pl.nth(chosen)).sink_parquet(file)
+    return n_rows, len(chosen)
 
 
 def scan(source: Source) -> tuple[pl.LazyFrame, tuple[int, int]]:

@@ -2,8 +2,7 @@
 
 import os
 import warnings
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, TypeAlias
@@ -15,7 +14,7 @@ from featsift.arrays import BoolArray, IntArray
 from featsift.data.files.contents import Contents, find_columns, preview, quoted_columns
 from featsift.data.files.formats import read_contents
 from featsift.data.files.options import Options, listed
-from featsift.data.files.source import Source
+from featsift.data.files.source import Source, naming
 
 FilePath: TypeAlias = str | os.PathLike[str]
 Names: TypeAlias = str | Sequence[str] | None
@@ -172,13 +171,3 @@ def read_columns(
             contents = contents.with_implied(listed(columns))
             names = find_columns(listed(columns), contents.names, "The selection", patterns=False)
         return FileTable(contents.take(names), None, names)
-
-
-@contextmanager
-def naming(path: FilePath) -> Iterator[None]:
-    """Put the file's name before any complaint about it."""
-    try:
-        yield
-    except (ValueError, pl.exceptions.PolarsError) as error:
-        cause = str(error).partition("\n")[0]
-        raise ValueError(f"{os.fspath(path)}: {cause}") from None

@@ -1,6 +1,7 @@
 """A file's columns by the part that they play in a selection."""
 
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
@@ -10,19 +11,20 @@ import polars as pl
 
 from featsift.arrays import FloatArray, IntArray
 from featsift.data.files.contents import Contents, find_columns, quoted, quoted_columns
-from featsift.data.files.formats import read_contents
+from featsift.data.files.formats import check_options, read_contents
 from featsift.data.files.options import Options, listed
+from featsift.data.files.parquet import read_sample
 from featsift.data.files.reading import (
     FilePath,
     Names,
     find_target,
     is_missing,
-    naming,
     rows_with_target,
     split_contents,
 )
-from featsift.data.files.source import Source
+from featsift.data.files.source import Source, naming
 from featsift.data.table import Table
+from featsift.parameters import check_number
 
 #: Text that sorts as time does, such as 2024-01 or 2024Q1, if all of it is equally long.
 _SORTABLE = r"^[0-9]{4}[-/. ]?[A-Z]?[0-9]+$|^[0-9]{4}-[0-9]{2}-[0-9]{2}[-0-9T:. ]*Z?$|^[0-9]+$"
@@ -35,15 +37,18 @@ class Study:
 
     `X` keeps its names even if it is sparse, and goes to `fit` and `assess` as it is. `groups` and
     `times` are codes from 0. `columns` are all but the target, and `left_out` says why some of
-    them are not in `X`.
+    them are not in `X`. `n_rows_in_all` is None unless the rows are a sample.
     """
 
+    path: Path
     X: Table
     y: Any
     target: list[str]
     columns: list[str]
     left_out: dict[str, str]
+    roles: dict[str, str]
     n_rows_left_out: int
+    n_rows_in_all: int | None
     groups: IntArray | None = None
     times: IntArray | None = None
     weights: FloatArray | None = None
@@ -65,17 +70,24 @@ def read_study(
     groups: str | None = None,
     time: str | None = None,
     weights: str | None = None,
+    sample: int | None = None,
     **options: Any,
 ) -> Study:
     """`read_table`, where `drop`, `groups`, `time` and `weights` name columns that are no features.
 
-    `drop` may hold patterns.
+    `drop` may hold patterns. `sample` is the most rows to read of a Parquet folder.
     """
     checked = Options.of(options)
     with naming(path):
-        contents = read_contents(Source.at(Path(path).expanduser()), checked)
+        source, n_rows = Source.at(Path(path).expanduser()), 0
+        if sample is not None and source.is_folder:
+            check_number("sample", sample, 2, whole=True)
+            check_options(source, checked)
+            contents, n_rows = read_sample(source, sample)
+        else:
+            contents = read_contents(source, checked)
         roles = {"groups": groups, "time": time, "weights": weights}
-        labels, named, left_out = cast_columns(contents, target, drop, roles)
+        labels, named, left_out = _cast_columns(contents, target, drop, roles)
         rows = rows_with_target(contents, labels)
         if len(rows) < 2:
             raise ValueError("Selection needs two rows with a target, and it has one.")
@@ -86,17 +98,20 @@ def read_study(
             rows, values = rows[order], {role: value[order] for role, value in values.items()}
         file = split_contents(contents, labels, rows, list(left_out))
     return Study(
+        source.path,
         Table.wrap(file.X, file.names),
         file.y,
         labels,
         [name for name in contents.names if name not in labels],
         left_out,
+        named,
         contents.n_rows - len(rows),
+        n_rows if n_rows > contents.n_rows else None,
         *map(values.get, _ROLES),
     )
 
 
-def cast_columns(
+def _cast_columns(
     contents: Contents, target: Names, drop: Names, roles: Mapping[str, str | None]
 ) -> tuple[list[str], dict[str, str], dict[str, str]]:
     """The labels, the column of each role, and why each of the other non-features is none."""
@@ -108,6 +123,9 @@ def cast_columns(
         raise ValueError("drop= names the target.")
     dropped = [n for n in find_columns(wanted_gone, contents.names, "drop=") if n not in labels]
     left_out, named = dict.fromkeys(dropped, "dropped on request"), {}
+    with suppress(ValueError):  # A file that is unsure of its own target has no labels to spare.
+        if set(labels) < set(own := contents.own_target()):
+            left_out |= {name: "another label of the file" for name in own if name not in labels}
     for role, wanted in roles.items():
         if wanted is not None:
             (name,) = find_columns([wanted], contents.names, f"{role}=", patterns=False)

@@ -5,13 +5,14 @@ import gzip
 import io
 import json
 import lzma
+import os
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, BinaryIO
 
-from polars.exceptions import PanicException
+from polars.exceptions import PanicException, PolarsError
 
 from featsift.data.files import limits
 
@@ -89,6 +90,16 @@ def decode(data: bytes, encoding: str | None) -> str:
             f"{encoding or 'Unicode'} text. Say how the file was saved with encoding=: 'cp1252' "
             "for Windows in Western Europe and the Americas, else such as 'cp1250' or 'gbk'."
         ) from None
+
+
+@contextmanager
+def naming(path: str | os.PathLike[str]) -> Iterator[None]:
+    """Put the file's name before any complaint about it."""
+    try:
+        yield
+    except (ValueError, PolarsError) as error:
+        cause = str(error).partition("\n")[0]
+        raise ValueError(f"{os.fspath(path)}: {cause}") from None
 
 
 @contextmanager
