@@ -75,6 +75,21 @@ class Dataset(Views):
         moments = measure_moments(values, weights, table.names)
         return cls(table, values, kinds, levels, moments, target, weights, groups)
 
+    def of_rows(self, rows: IntArray) -> "Dataset":
+        """A copy with these rows only. Categories and classes keep their codes."""
+        target, table = self.target, Table.wrap(self.table.take(rows), self.table.given_names)
+        values = table.native if self.values is self.table.native else self.numbers(rows)
+        weights, groups = (None if x is None else x[rows] for x in (self.weights, self.groups))
+        target = replace(target, values=target.values[rows], original=target.original[rows])
+        moments = measure_moments(values, weights, self.names)
+        return Dataset(table, values, self.kinds, self.levels, moments, target, weights, groups)
+
+    def with_values(self, values: Matrix) -> "Dataset":
+        """The same rows and target with other columns, which are all numbers."""
+        table, kinds = Table(values, None), np.full(values.shape[1], Kind.NUMBER)
+        moments = measure_moments(values, self.weights, table.names)
+        return replace(self, table=table, values=values, kinds=kinds, levels={}, moments=moments)
+
     @property
     def n_rows(self) -> int:
         return self.table.shape[0]

@@ -7,7 +7,7 @@ import numpy as np
 from featsift.arrays import IntArray
 from featsift.selectors.auto.arena import Arena
 from featsift.selectors.auto.exchange import exchange
-from featsift.selectors.auto.methods import RELEVANCE, Part, by_relevance, enter_methods
+from featsift.selectors.auto.methods import RELEVANCE, Part, enter_methods
 from featsift.selectors.auto.race import Race, merge_orders
 from featsift.selectors.auto.sizing import race_size, trace
 from featsift.selectors.boosted.walk import Step, Walk
@@ -52,5 +52,5 @@ class Course:
         name = race.winner or (race.leader() if race.scores else RELEVANCE)
         if name == RELEVANCE or ALL_ROWS in race.orders[name]:
             order = race.orders.get(name, {}).get(ALL_ROWS)
-            return name, by_relevance(Part(self.arena, ALL_ROWS)) if order is None else order
+            return name, Part(self.arena, ALL_ROWS).by_relevance if order is None else order
         return name, merge_orders(list(race.orders[name].values()), race.size)

@@ -28,6 +28,10 @@ RELEVANCE = "F test"
 _AUTOMATIC_DEPTH = 100
 #: An elimination halves the units down to this many, and then drops this share at a time.
 _FEW_UNITS, _SMALL_STEP = 32, 0.25
+#: An elimination starts from the most relevant units: this many per row, and at least that many.
+_UNITS_PER_ROW, _FEWEST_SCREENED = 2, 200
+#: With fewer rows, each split of a tree is offered only a share of the columns.
+_ROWS_FOR_FULL_SPLITS, _LEAST_SPLIT_SHARE = 2000, 0.2
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,6 +50,12 @@ class Part:
         data = self.arena.data
         return data if self.fold == ALL_ROWS else data.of_rows(self.rows)
 
+    @cached_property
+    def by_relevance(self) -> IntArray:
+        """The units by their F statistics, which takes no model."""
+        candidates = self.arena.candidates
+        return candidates.best_first(candidates.pool(settled(f_test(self.data).scores)))
+
 
 Method: TypeAlias = Callable[[Part], IntArray]
 
@@ -53,7 +63,7 @@ Method: TypeAlias = Callable[[Part], IntArray]
 def enter_methods(arena: Arena) -> dict[str, Method]:
     """The methods that suit the task and the model, by name, the steadiest first."""
     methods: dict[str, Method] = {
-        RELEVANCE: by_relevance,
+        RELEVANCE: lambda part: part.by_relevance,
         "mRMR": _by_mrmr,
         "linear forward search": _by_forward_search,
     }
@@ -62,17 +72,14 @@ def enter_methods(arena: Arena) -> dict[str, Method]:
     # On its training rows a tree also credits the columns that identify a group.
     is_grouped = arena.data.groups is not None and can_average(arena.judge.scoring)
     ranking = Ranking("marginal", True) if is_grouped else Ranking("gain", False)
-    methods["tree elimination"] = partial(_eliminate, replace(arena.with_trees(), ranking=ranking))
+    # On few rows, the column that wins a split by luck would take the credit of all like it.
+    share = float(np.clip(arena.data.n_rows / _ROWS_FOR_FULL_SPLITS, _LEAST_SPLIT_SHARE, 1))
+    trees = replace(arena.with_trees(feature_fraction_bynode=share), ranking=ranking)
+    methods["tree elimination"] = partial(_eliminate, trees)
     if _has_coefficients(arena):
         linear = replace(arena.judge, ranking=Ranking("coefficient", False))
         methods["coefficient elimination"] = partial(_eliminate, linear)
     return methods
-
-
-def by_relevance(part: Part) -> IntArray:
-    """The units by their F statistics: the answer that is there before any model is fitted."""
-    candidates = part.arena.candidates
-    return candidates.best_first(candidates.pool(settled(f_test(part.data).scores)))
 
 
 def _depth(candidates: Candidates) -> int:
@@ -110,7 +117,8 @@ def _eliminate(validator: Validator, part: Part) -> IntArray:
     """Fit, drop the units that the model relies on least, and fit again."""
     candidates = part.arena.candidates
     walk, floor = Walk(validator, candidates, part.arena.is_late), _floor(candidates)
-    order, size = np.arange(candidates.n_units), candidates.n_units
+    screened = max(_UNITS_PER_ROW * len(part.rows), _FEWEST_SCREENED, 4 * floor)
+    order, size = part.by_relevance.copy(), min(candidates.n_units, screened)
     while size > floor:
         part.arena.check_time()
         held = order[:size]
@@ -123,7 +131,7 @@ def _eliminate(validator: Validator, part: Part) -> IntArray:
             size = max(size - max(1, int(_SMALL_STEP * size)), floor)
         if candidates.size is None and size <= floor + 2:
             break
-    return order[np.argsort(~candidates.required[order], kind="stable")]
+    return order
 
 
 def _has_coefficients(arena: Arena) -> bool:
