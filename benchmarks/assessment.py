@@ -7,6 +7,8 @@ Every figure but the cost is kept in benchmarks/results/, so that a second call 
 
 import sys
 from collections import Counter
+from time import process_time
+from timeit import timeit
 
 import numpy as np
 from joblib import Memory
@@ -19,7 +21,7 @@ from sklearn.model_selection import TimeSeriesSplit, cross_val_score
 from sklearn.naive_bayes import GaussianNB
 
 import featsift
-from benchmarks.harness import DATA, ROOT, best_time, print_table
+from benchmarks.harness import DATA, ROOT, print_table
 
 remembered = Memory(ROOT / "benchmarks" / "results" / "assessment", verbose=0).cache
 N_SEEDS, N_TRIES = 20, 200
@@ -58,12 +60,14 @@ def noise(names=tuple(NOISE_SELECTORS)):
         def runs(shift, scoring):
             return np.array([on_wide_table(name, s, shift, scoring) for s in range(N_SEEDS)]).T
 
-        accuracy, _, claims = runs(0, "accuracy")
+        scoring = None if name == "AutoSelector" else "accuracy"
+        score, none, claims = runs(0, scoring)
         naive = np.mean([select_then_validate(name, seed) for seed in range(N_SEEDS)])
-        found = runs(2, None)[2].sum()
-        return name, f"{naive:.3f}", f"{accuracy.mean():.3f}", int(claims.sum()), int(found)
+        means = [f"{value:.3f}" for value in (naive, score.mean(), none.mean())]
+        return name, scoring or "default", *means, int(claims.sum()), int(runs(2, None)[2].sum())
 
-    header = ["Selector", "Select, then validate", "`assess`", "Signal on noise", "When planted"]
+    header = ["Selector", "scoring", "Accuracy if selected first", "score", "score_none"]
+    header += ["Signal on noise", "Signal when planted"]
     print_table(header, map(row, names))
 
 
@@ -169,17 +173,21 @@ def stability():
     print_table(["Case", "Bound", "False picks", "True columns found"], map(row, STABLE_CASES))
 
 
+CPU_TIME = {"timer": process_time, "number": 1}
+
+
 def cost():
     madelon = loadmat(DATA / "tabular" / "madelon.mat")
     X, y = madelon["X"], madelon["Y"].ravel()
     selector = featsift.UnivariateSelector(n_features_to_select=20)
-    one_fit, _ = best_time(lambda: LGBMClassifier(n_jobs=1, verbose=-1).fit(X, y), repeats=2)
+    selector.fit(X, y)  # Compiles.
+    one_fit = timeit(lambda: LGBMClassifier(n_jobs=1, verbose=-1).fit(X, y), **CPU_TIME)
 
     def row(curve):
-        seconds, _ = best_time(lambda: featsift.assess(selector, X, y, curve=curve, n_jobs=1), 1)
+        seconds = timeit(lambda: featsift.assess(selector, X, y, curve=curve, n_jobs=1), **CPU_TIME)
         return curve, f"{seconds:.1f}", f"{seconds / one_fit:.1f}"
 
-    print_table(["curve", "Seconds", "In LightGBM fits on all columns"], map(row, [True, False]))
+    print_table(["curve", "CPU seconds", "In LightGBM fits on all columns"], map(row, [True, False]))
 
 
 if __name__ == "__main__":

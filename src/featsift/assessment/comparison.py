@@ -74,16 +74,7 @@ def compare(
     names = [*named, ALL_COLUMNS]
     check_choice("reference", reference, [None, *names])
     request = Request(
-        X=X,
-        y=y,
-        estimator=estimator,
-        cv=cv,
-        scoring=scoring,
-        groups=groups,
-        sample_weight=sample_weight,
-        n_repeats=n_repeats,
-        task=task,
-        random_state=random_state,
+        X, y, estimator, cv, scoring, groups, sample_weight, n_repeats, task, random_state
     )
     requests, rounds = _requests(request), list[Round]()
     bar = progress_bar("compare", len(requests) * len(named), verbose)

@@ -30,7 +30,7 @@ from featsift.selectors.rerun import Rerun, has_gaps, has_words
 from featsift.subsets.refit import FOLDS
 
 
-@dataclass(frozen=True, eq=False, kw_only=True)
+@dataclass(frozen=True, eq=False)
 class Request:
     """The arguments that `assess` and `compare` share."""
 

@@ -85,16 +85,7 @@ def assess(
     if tolerance is not None:
         check_number("tolerance", tolerance, 0)
     request = Request(
-        X=X,
-        y=y,
-        estimator=estimator,
-        cv=cv,
-        scoring=scoring,
-        groups=groups,
-        sample_weight=sample_weight,
-        n_repeats=n_repeats,
-        task=task,
-        random_state=random_state,
+        X, y, estimator, cv, scoring, groups, sample_weight, n_repeats, task, random_state
     )
     with (
         using_cores(n_jobs),

@@ -107,7 +107,7 @@ class StabilitySelector(Resumable):
         ]
         attributes = {
             "frequencies_": candidates.spread(shares),
-            "false_pick_bound_": float(min(n_picked**2 / (margin * n_free), n_free)),
+            "false_pick_bound_": round(float(min(n_picked**2 / (margin * n_free), n_free)), 12),
             "stability_": stability(is_picked[:, is_free]),
             "n_resamples_": len(places),
             "timed_out_": stop == "time",
