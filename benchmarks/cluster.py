@@ -111,9 +111,9 @@ def traffic():
     }
 
     def from_peers(client):
-        return sum(
-            client.run(lambda dask_worker: dask_worker.transfer_incoming_bytes_total).values()
-        )
+        """How often a worker has had to fetch data again, which Dask took from it while idle."""
+        counts = client.run(lambda dask_worker: dask_worker.state.transfer_incoming_count_total)
+        return sum(counts.values())
 
     def rows(client):
         scheduler = client.cluster.scheduler
@@ -122,11 +122,11 @@ def traffic():
             with joblib.parallel_config(backend="dask"), counting_bytes() as sent:
                 call()
             seconds, n_tasks = time.process_time() - start, scheduler.n_tasks - n_tasks
-            megabytes = [f"{size / 1e6:.1f}" for size in (sent.data, from_peers(client) - copied)]
+            copied = from_peers(client) - copied
             per_task = (sent.total - sent.data) / 1e3 / n_tasks, 1e3 * seconds / n_tasks
-            yield title, *megabytes, n_tasks, *np.round(per_task, 1)
+            yield title, f"{sent.data / 1e6:.1f}", copied, n_tasks, *np.round(per_task, 1)
 
-    header = [f"X is {X.nbytes / 1e6:.0f} MB", "MB of data sent", "MB between workers", "Tasks"]
+    header = [f"X is {X.nbytes / 1e6:.0f} MB", "MB of data sent", "Fetched again", "Tasks"]
     with loopback_cluster(2) as client:
         client.run(import_everything)
         print_table([*header, "kB a task", "Client and scheduler, CPU ms a task"], rows(client))

@@ -64,6 +64,7 @@ def searches(tally, **settings):
         "boruta": featsift.Boruta(model, importance="coefficient"),
         "tuned": featsift.TunedSelector(elimination, space, n_trials=9),
         "bayes": featsift.TunedSelector(forward, space, search="bayes", n_trials=7),
+        "stability": featsift.StabilitySelector(elimination, n_resamples=6),
     }
     return {name: search.set_params(n_jobs=1, **settings) for name, search in made.items()}
 

@@ -75,7 +75,7 @@ def test_a_search_inside_a_task_does_not_wait_for_the_workers_that_it_fills(clie
     assert found.tolist() == cross_val_score(pipeline, X, Y, cv=4).tolist()
 
 
-@pytest.mark.parametrize("call", ["fit", "assess"])
+@pytest.mark.parametrize("call", ["fit", "tune", "assess"])
 def test_the_data_is_sent_once_and_freed(client, call, tmp_path):
     table = pd.DataFrame(np.random.default_rng(0).normal(size=(8000, 30))).add_prefix("x")
     y, size = table["x3"] + table["x7"], table.memory_usage().sum()
@@ -84,6 +84,9 @@ def test_the_data_is_sent_once_and_freed(client, call, tmp_path):
     with joblib.parallel_config(backend="dask"), counting_bytes() as sent:
         if call == "fit":
             search.fit(table, y)
+        elif call == "tune":
+            elimination = featsift.RecursiveElimination(model, importance="coefficient", cv=2)
+            featsift.TunedSelector(elimination, {"alpha": [1, 10, 100, 1000]}).fit(table, y)
         else:
             featsift.assess(search, table, y, cv=2, curve=False)
     assert size < sent.total < 2.6 * size  # The frame, its numbers, and the folds.

@@ -1,6 +1,7 @@
 """What a run depends on, as named facts, so that a refusal can say which one differs."""
 
 from collections.abc import Mapping
+from functools import cache
 from importlib.metadata import version
 from typing import Any, TypeAlias
 
@@ -44,6 +45,7 @@ def data_facts(data: Dataset) -> Facts:
     }
 
 
+@cache
 def software_facts() -> Facts:
     return {f"{name}'s version": version(name) for name in ("featsift", "lightgbm", "scikit-learn")}
 

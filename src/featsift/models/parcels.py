@@ -3,14 +3,17 @@
 import math
 import pickle
 import weakref
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import partial
 from io import BytesIO
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, NamedTuple
 
 import cloudpickle
 from distributed.comm import CommClosedError
 
+from featsift.checkpoint.facts import data_facts
+from featsift.checkpoint.fingerprints import digest
 from featsift.data.dataset import Dataset
 
 #: An array or a table of fewer cells is not worth keeping on the workers.
@@ -32,9 +35,14 @@ class Shipment:
 
     future: Any = None
 
+    @property
+    def is_there(self) -> bool:
+        return self.future is not None and self.future.status == "finished"
 
-#: By an object's id: the object, its shipment, and its place in the crate.
-_Places: TypeAlias = dict[int, tuple[weakref.ref[Any], Shipment, int]]
+
+class Place(NamedTuple):
+    shipment: Shipment
+    position: int
 
 
 class Parcel(NamedTuple):
@@ -46,24 +54,41 @@ class Parcel(NamedTuple):
 
 @dataclass(eq=False)
 class Depot:
-    """What the cluster already has of one fit's data."""
+    """What the cluster has of one run's data."""
 
     client: Any
-    _sent: _Places = field(default_factory=dict)
+    _by_id: dict[int, tuple[weakref.ref[Any], Place]] = field(default_factory=dict)
+    #: The last table sent, by its content: the searches inside a tuning each build theirs anew.
+    _by_content: dict[str, Place] = field(default_factory=dict)
 
     def pack(self, function: Any) -> Parcel:
         """Send the data that `function` refers to, unless the cluster still has it."""
-        self._sent = {
-            key: (reference, shipment, place)
-            for key, (reference, shipment, place) in self._sent.items()
-            if reference() is not None and shipment.future.status == "finished"
+        self._by_id = {
+            key: (reference, place)
+            for key, (reference, place) in self._by_id.items()
+            if reference() is not None and place.shipment.is_there
         }
-        packer = _Packer(file := BytesIO(), dict(self._sent))
+        self._by_content = {key: at for key, at in self._by_content.items() if at.shipment.is_there}
+        crate, fresh = Crate([]), Shipment()
+        packer = _Packer(file := BytesIO(), partial(self._place, crate, fresh))
         packer.dump(function)
-        if packer.crate.objects:
-            packer.fresh.future = self._send(packer.crate)
-        self._sent = packer.sent
+        if crate.objects:
+            fresh.future = self._send(crate)
         return Parcel(file.getvalue(), [shipment.future for shipment in packer.used])
+
+    def _place(self, crate: Crate, fresh: Shipment, value: Any) -> Place:
+        """Where the cluster has this value; if nowhere, it goes into `crate`."""
+        if (known := self._by_id.get(id(value))) and known[0]() is value:
+            return known[1]
+        place = Place(fresh, len(crate.objects))
+        if isinstance(value, Dataset):
+            content = digest(data_facts(value), value.task, type(value.table.native))
+            place = self._by_content.get(content, place)
+            self._by_content = {content: place}
+        if place == (fresh, len(crate.objects)):
+            crate.objects.append(value)
+        self._by_id[id(value)] = weakref.ref(value), place
+        return place
 
     def _send(self, crate: Crate) -> Any:
         send = partial(
@@ -80,21 +105,18 @@ def unpack(pickled: bytes, crates: list[Crate]) -> Any:
 
 
 class _Packer(cloudpickle.Pickler):
-    """Writes an address in place of data, and gathers the data that has none yet in `crate`."""
+    """Writes an address in place of data: the number of a shipment in `used`, and a position."""
 
-    def __init__(self, file: BytesIO, sent: _Places) -> None:
+    def __init__(self, file: BytesIO, locate: Callable[[Any], Place]) -> None:
         super().__init__(file)
-        self.sent, self.crate, self.fresh = sent, Crate([]), Shipment()
+        self.locate = locate
         self.used: dict[Shipment, int] = {}
 
     def persistent_id(self, value: Any) -> tuple[int, int] | None:
         if not _is_data(value):
             return None
-        if id(value) not in self.sent or self.sent[id(value)][0]() is not value:
-            self.sent[id(value)] = weakref.ref(value), self.fresh, len(self.crate.objects)
-            self.crate.objects.append(value)
-        _, shipment, place = self.sent[id(value)]
-        return self.used.setdefault(shipment, len(self.used)), place
+        shipment, position = self.locate(value)
+        return self.used.setdefault(shipment, len(self.used)), position
 
 
 class _Unpacker(pickle.Unpickler):

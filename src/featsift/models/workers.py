@@ -29,6 +29,8 @@ _SECONDS_MOSTLY_COMPILED = 0.003
 #: joblib looks for results every 10 ms.
 _SECONDS_WORTH_A_CALL = 0.05
 _SECONDS_PER_TASK = 0.25
+#: A cluster's client and scheduler spend about half of this on each task, one task at a time.
+_SECONDS_BETWEEN_TASKS = 0.02
 
 
 class _Done(NamedTuple):
@@ -63,7 +65,7 @@ class Workers:
     def for_fits(cls, learner: Learner) -> "Workers":
         """Workers for many fits of this model."""
         is_tree = type(learner.estimator).__module__.startswith("sklearn.tree.")
-        return cls(threads=learner.is_booster, threads_at_first=is_tree)
+        return cls(threads=learner.is_booster, threads_at_first=is_tree or learner.is_booster)
 
     def map(
         self, function: Callable[[Job], Result], jobs: Sequence[Job], journal: Journal = NO_JOURNAL
@@ -155,10 +157,12 @@ class Workers:
 
     def _tasks(self, jobs: list[Any], n_workers: int) -> Iterator[list[Any]]:
         """Runs of jobs, which shrink toward the end so that the workers finish together."""
-        start = 0
+        start, longest = 0, max(_SECONDS_PER_TASK, n_workers * _SECONDS_BETWEEN_TASKS)
         while start < len(jobs) and self._has_time():
-            share = (len(jobs) - start) / (2 * n_workers)
-            size = max(1, int(min(_SECONDS_PER_TASK / self._seconds_per_job, share)))
+            even_share = -(-len(jobs) // n_workers)
+            least = min(_SECONDS_BETWEEN_TASKS / self._seconds_per_job, even_share)
+            most = min(longest / self._seconds_per_job, (len(jobs) - start) / (2 * n_workers))
+            size = int(max(1, least, most))
             yield jobs[start : start + size]
             start += size
 

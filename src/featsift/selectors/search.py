@@ -66,7 +66,7 @@ class ModelSelector(Resumable, SizedSelector):
         learner.check_task()
         folds = make_folds(self.cv, learner.data, learner.seed)
         scoring = Scoring.resolve(self.scoring, learner, folds)
-        # A wrapper's fits are small, and a user's booster then spends its time in Python.
+        # Small fits hold the GIL for a larger share, so a long search moves to processes.
         workers = replace(Workers.for_fits(learner), threads=learner.estimator is None)
         refitter = Refitter(learner, scoring.usable(folds), scoring, train_weight, workers)
         return refitter.resuming(self._journal)
