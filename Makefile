@@ -4,7 +4,7 @@ BIN := .venv/bin
 .PHONY: demo test lint
 
 demo: .venv/installed
-	$(BIN)/python examples/multilabel.py
+	$(BIN)/featsift demo
 
 test: .venv/installed-dev
 	$(BIN)/python -m pytest -q

@@ -111,6 +111,28 @@ def test_a_workbook_keeps_the_type_of_each_cell(run):
     assert list(map(list, openpyxl.load_workbook("o.xlsx").active.values)) == rows
 
 
+@pytest.mark.parametrize(
+    ("content", "written"),
+    [
+        ("a;b\n1.5;x,y\n", 'a,b\n1.5,"x,y"\n'),
+        ("a;b\n1,5;x\n", "a;b\n1,5;x\n"),
+        ("a, b\n1.5, x\n", "a,b\n1.5,x\n"),
+        ("a,b\n1.5, x\n", "a,b\n1.5, x\n"),
+        ("B,A\nx,1.5\n", "A,B\n1.5,x\n"),
+    ],
+)
+def test_dialects(run, content, written):
+    Path("t.csv").write_text(content)
+    selection("a", "b")
+    assert run("apply s.json t.csv -o -")[1] == written
+
+
+def test_another_column_never_stands_in_for_its_lower_case(run):
+    Path("t.csv").write_text("T,b\n1,2\n")
+    selection("t", columns=["t", "T", "b"])
+    assert "'t', which is no column" in run.error("apply s.json t.csv -o -")
+
+
 def test_a_gap_in_the_only_column_keeps_its_row(run, source):
     selection("note")
     assert len(cells(run("apply s.json t.csv -o -")[1])[-1]) == 1
@@ -172,13 +194,13 @@ def test_a_failed_write_leaves_the_old_file(run, source, monkeypatch):
         ("s.json t.csv -o no/o.csv", "Cannot write"),
         ("s.json t.csv -o o.svm", "Only a svmlight file"),
         ("s.json t.csv -o o.csv --keep z", "--keep names 'z'"),
-        ("s.json u.csv -o o.csv", "Did you mean 'Code'"),
+        ("s.json u.csv -o o.csv", "Did you mean 'kode'"),
         ("t.csv s.json -o o.csv", "no selection.json"),
         ("absent.json t.csv -o o.csv", "No such file"),
     ],
 )
 def test_a_mistake_gets_one_line(run, source, line, cause):
-    Path("u.csv").write_text("Code,price\na,1\n")
+    Path("u.csv").write_text("kode,price\na,1\n")
     assert cause in run.error(f"apply {line}")
     assert not Path("o.csv").exists()
 

@@ -74,7 +74,8 @@ def test_sparse_rows_omit_zeros_and_first_levels(saved):
     assert table.names == ["a", "b"]
     assert str(table.X.toarray().tolist()) == "[[2.5, 0.0], [0.0, 0.0], [nan, 1.0], [3.0, 1.0]]"
     assert table.y.to_list() == ["spam", "ham", "ham", "spam"]
-    assert read_file(path, "a").X.rows() == [(0, "spam"), (0, "ham"), (1, "ham"), (1, "spam")]
+    rows = read_columns(path).X.drop("a").rows()
+    assert rows == [(0, "spam"), (0, "ham"), (1, "ham"), (1, "spam")]
 
 
 @pytest.mark.parametrize(

@@ -131,3 +131,17 @@ def test_a_number_can_stand_for_missing(read):
 def test_a_given_decimal_mark_is_not_overruled(read):
     with pytest.raises(ValueError, match=r"Line 2 has '1\.5'"):
         read("1.5|2.5", decimal=",")
+
+
+@pytest.mark.parametrize("separator", ",;\t")
+@pytest.mark.parametrize("end", ["\n", "\r\n"])
+@pytest.mark.parametrize("place", [0, 2])
+def test_one_odd_cell_late_among_clean_words(separator, end, place, saved):
+    odd = {"tall ": "tall", " tall one": "tall one", "?": None, "#DIV/0!": None, "<NA>": None}
+    odd |= {"cafe\u0301s": "caf\xe9s", '"tall\n"': "tall", '"tall "': "tall", "tall\0": "tall"}
+    for cell, meant in odd.items():
+        last = ["short"] * 3
+        last[place] = cell
+        rows = [["a", "b", "c"], *[["very tall", "short", "short"]] * 1200, last]
+        X = read_columns(saved(end.join(map(separator.join, rows)))).X
+        assert X.row(-1) == tuple(meant if i == place else "short" for i in range(3)), cell

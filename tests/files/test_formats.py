@@ -118,6 +118,11 @@ def test_a_sheet_as_people_keep_it(saved):
     ]
 
 
+def test_a_sheet_of_notes_is_passed_over(saved):
+    book = workbook(notes=[["Exported"], ["today"]], data=[["a", "y"], [1, 2]])
+    assert read_columns(saved(book, "book.xlsx")).X.rows() == [(1, 2)]
+
+
 def test_several_sheets_need_a_choice(saved):
     path = saved(workbook(train=[["a"], [1]], test=[["a"], [2], [2.5], ["x"]]), "book.xlsx")
     with pytest.raises(ValueError, match=r"2 sheets \('train', 'test'\).*sheet="):

@@ -5,7 +5,8 @@ import gzip
 import polars as pl
 import pytest
 
-from featsift.data.files import limits, read_columns, read_study, read_table
+from featsift.data.files import limits, read_columns, read_table
+from featsift.data.files.roles import read_study
 
 TABLE = "size [m],price,tag_a,tag_b\n1,2,0,1\n3,4,1,1\n"
 

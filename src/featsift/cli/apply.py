@@ -44,7 +44,8 @@ def apply(
             also=keep or (),
             options=given(reading),
             remembered=saved.reading,
-            among=None if saved.by_name else saved.columns,
+            among=saved.columns,
+            by_name=saved.by_name,
             target=saved.target,
         )
         if is_printed:

@@ -10,10 +10,10 @@ from featsift.assessment.column_audit import audit_columns
 from featsift.assessment.suspects import Suspect, judge_suspects
 from featsift.cli.options import Reading, Roles, Screening, given
 from featsift.data.dataset import Dataset
-from featsift.data.files import Study, read_study
 from featsift.data.files.contents import find_columns
 from featsift.data.files.parquet import sample_size
 from featsift.data.files.partitioned import Whole
+from featsift.data.files.roles import Study, read_study
 from featsift.models.time_split import TimeOrderedSplit
 
 

@@ -2,6 +2,5 @@
 
 from featsift.data.files.options import Options
 from featsift.data.files.reading import FileTable, read_columns, read_file, read_table
-from featsift.data.files.roles import Study, read_study
 
-__all__ = ["FileTable", "Options", "Study", "read_columns", "read_file", "read_study", "read_table"]
+__all__ = ["FileTable", "Options", "read_columns", "read_file", "read_table"]

@@ -6,7 +6,6 @@ Wherever polars might read a file otherwise than `Dialect.rows` does, the result
 import math
 import re
 from concurrent.futures import ThreadPoolExecutor
-from itertools import islice
 from typing import Any
 
 import numpy as np
@@ -17,30 +16,37 @@ from featsift.data.files.dialect import Dialect
 from featsift.data.files.layout import Layout, Row
 from featsift.data.files.source import Source
 from featsift.data.files.spellings import MISSING_AMONG_VALUES, NUMBER
+from featsift.data.files.survey import BLOCK, body_bytes, survey
 
 _INTEGERS = re.compile(r"(?:-?[0-9]{1,18}\n)+")
 _FLOATS = re.compile(r"(?:-?(?:[0-9]+(?:\.[0-9]*)?|\.[0-9]+)(?:[eE][+-]?[0-9]+)?\n)+")
 _UNDER_COMMA = re.compile(NUMBER[","])
 _HAS_DECIMAL_COMMA = re.compile(r"^[^\w\n]*[0-9. ]*[0-9],[0-9]", re.MULTILINE)
-_BLOCK = 1 << 18  # Small enough to stay in the processor's cache.
+_TEXTS_WORTH_A_SURVEY = 3
 
 
 def read_body(
     source: Source, dialect: Dialect, layout: Layout, head: list[Row], parse_numbers: bool
-) -> pl.DataFrame | None:
-    """The cells in columns named by position, with those of plain numbers parsed if allowed."""
+) -> tuple[pl.DataFrame, bool] | None:
+    """The cells in columns named by position, with those of plain numbers parsed if allowed.
+
+    With them comes `Survey.is_clean`.
+    """
     if dialect.is_padded or not dialect.separator.isascii():
         return None
     dtypes, markers = _plain_numbers(head, dialect) if parse_numbers else ({}, {})
-    data = _body_bytes(source, layout.start)
+    data, mark = body_bytes(source, layout.start), dialect.separator
+    # 007 may come late in a column that starts like one of integers.
+    floats = {name: dtype for name, dtype in dtypes.items() if dtype == pl.Float64}
+    if survey(data[:BLOCK], mark, floats != dtypes, False).has_padded_code:
+        dtypes = floats
+    has_text = len(layout.header) - len(dtypes) >= _TEXTS_WORTH_A_SURVEY
     with ThreadPoolExecutor(1) as pool:
-        # 007 may come late in a column that starts like one of integers.
-        floats = {name: dtype for name, dtype in dtypes.items() if dtype == pl.Float64}
-        scan = pool.submit(lambda: floats != dtypes and _has_padded_code(data, dialect.separator))
-        is_known = floats != dtypes and _has_padded_code(data[:_BLOCK], dialect.separator)
-        frame = _parse(source, dialect, layout, floats if is_known else dtypes, markers)
-        if scan.result() and not is_known:
-            frame = _parse(source, dialect, layout, floats, markers)
+        surveying = pool.submit(survey, data, mark, floats != dtypes, has_text)
+        frame = _parse(source, dialect, layout, dtypes, markers)
+        has_padded_code, is_clean = surveying.result()
+    if has_padded_code:
+        frame = _parse(source, dialect, layout, floats, markers)
     if frame is None and dtypes:
         frame = _parse(source, dialect, layout, {}, {})
     if frame is None:
@@ -58,7 +64,7 @@ def read_body(
         return None
     sums = frame.select(pl.col(pl.Float64)).sum()
     with_nan = [column.name for column in sums if math.isnan(column[0])]
-    return frame.with_columns(pl.col(with_nan).fill_nan(None))
+    return frame.with_columns(pl.col(with_nan).fill_nan(None)), is_clean
 
 
 def _plain_numbers(head: list[Row], dialect: Dialect) -> tuple[dict[str, Any], dict[str, str]]:
@@ -121,37 +127,11 @@ def _without_blank_rows(frame: pl.DataFrame) -> pl.DataFrame:
     return frame.filter(~pl.int_range(pl.len()).is_in(pl.lit(rows).implode()))
 
 
-def _body_bytes(source: Source, start: int) -> Array:
-    """The bytes from the line end before the body, mapped and not copied."""
-    with source.open() as file:
-        offset = sum(map(len, islice(file, start - 1)))
-    if isinstance(source.content, bytes):
-        return np.frombuffer(source.content, np.uint8)[max(offset - 1, 0) :]
-    return np.asarray(np.memmap(source.content, mode="r"))[max(offset - 1, 0) :]
-
-
-def _has_padded_code(data: Array, separator: str) -> bool:
-    """Whether any field starts with 0 and another digit."""
-    for start in range(0, len(data), _BLOCK):
-        block = data[start : start + _BLOCK + 2]
-        before = block[:-2]
-        found = (block[1:-1] == ord("0")) & (block[2:] >= ord("0"))
-        # One comparison takes in the comma, the quote and line ends, and rules most blocks out.
-        is_start = before <= ord(",")
-        found &= is_start if separator <= "," else is_start | (before == ord(separator))
-        if found.any():
-            places = np.flatnonzero(found)
-            is_start = np.isin(before[places], list(f'{separator}\n"'.encode()))
-            if (is_start & (block[places + 2] <= ord("9"))).any():
-                return True
-    return len(data) > 1 and data[:2].tobytes().isdigit() and data[0] == ord("0")
-
-
 def _has_short_row(data: Array, dialect: Dialect, frame: pl.DataFrame, n_lines: int) -> bool:
     """Count the separators; the blank rows among `n_lines` have all of theirs, or none."""
 
     def count_in(part: Array) -> int:
-        blocks = (part[start : start + _BLOCK] for start in range(0, len(part), _BLOCK))
+        blocks = (part[start : start + BLOCK] for start in range(0, len(part), BLOCK))
         return sum(int(np.count_nonzero(block == ord(dialect.separator))) for block in blocks)
 
     with ThreadPoolExecutor(n_threads := pl.thread_pool_size()) as pool:

@@ -14,13 +14,15 @@ class Cells:
 
     Columns go by position until the end, since polars takes a name like ^a$ for a pattern.
     `place` gives a row's place in the file, such as ("Line", 12). `has_points` says that the
-    format itself speaks for a decimal point, as commas between fields do.
+    format itself speaks for a decimal point, as commas between fields do. `is_clean` says that
+    all cells are ASCII, and that none ends in white space.
     """
 
     frame: pl.DataFrame
     names: dict[str, str]
     place: Callable[[int], tuple[str, int]]
     has_points: bool
+    is_clean: bool = False
 
     def named(self, frame: pl.DataFrame) -> Contents:
         names = list(self.names.values())

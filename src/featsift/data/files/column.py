@@ -64,7 +64,7 @@ def read_column(cells: Cells, options: Options, as_text: set[str], column: pl.Se
     # Beside EU and AS, or DE and FR, NA is North America or Namibia.
     if len(words) > 1 and sample.str.contains("^[A-Z]{2}$").all():
         missing = (MISSING - {"NA"}).union(options.missing)
-    text = _tidy(column, missing)
+    text = _tidy(column, missing, cells.is_clean)
     return Readings(text if text.count() else text.cast(pl.Float64))
 
 
@@ -107,16 +107,21 @@ def _read_numbers(
     return None
 
 
-def _tidy(column: pl.Series, missing: frozenset[str]) -> pl.Series:
+def _tidy(column: pl.Series, missing: frozenset[str], is_clean: bool = False) -> pl.Series:
     """Without padding, with accents composed, and null for what stands for missing."""
     is_repetitive = column.head(_SAMPLE).n_unique() < min(len(column), _SAMPLE) // 4
-    before = column.unique() if is_repetitive else column
+    before = column
+    if is_clean:  # Only a short cell, or one that starts with a space or #, can change.
+        longest = max(len(mark) for mark in missing if mark >= "$")
+        before = column.filter((column.str.len_bytes() <= longest) | (column < "$"))
+    if is_distinct := is_repetitive or is_clean:
+        before = before.unique()
     after = before
     if before.str.contains(r"^ | $|[^ -~]").any():
         after = after.str.replace_all("\xa0", " ", literal=True).str.normalize("NFC")
         after = after.str.strip_chars(" \t\r\n\0\u200b\ufeff\u3000")
     after = _without(after, missing)
-    if not is_repetitive:
+    if not is_distinct:
         return after
     changed = after.ne_missing(before)
     if not changed.any():

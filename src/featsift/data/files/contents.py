@@ -2,8 +2,8 @@
 
 import re
 import unicodedata
-from collections import Counter
-from collections.abc import Callable, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, field, replace
 from fnmatch import fnmatchcase
 from typing import Any
@@ -80,16 +80,29 @@ def check_distinct(names: list[str]) -> None:
 
 
 def find_columns(
-    wanted: Sequence[Any], names: list[str], parameter: str, *, patterns: bool = True
+    wanted: Sequence[Any],
+    names: list[str],
+    parameter: str,
+    *,
+    patterns: bool = True,
+    others: Collection[str] = (),
 ) -> list[str]:
-    """The columns that names or glob patterns stand for; an exact name is never a pattern."""
-    known = set(names)
+    """The columns that names or glob patterns stand for; an exact name is never a pattern.
+
+    A name also finds the one column that differs from it in case, unless that is among `others`.
+    """
+    known, spoken_for = set(names), {*map(str, wanted), *others}
+    by_case = defaultdict(list)
+    for name in known - spoken_for:
+        by_case[name.casefold()].append(name)
     found = []
     for entry in map(str, wanted):
         entry = entry if entry in known else tidy_name(entry)
         matches = [entry] if entry in known else []
         if patterns and not matches:
             matches = [name for name in names if fnmatchcase(name, entry)]
+        if not matches and len(by_case[entry.casefold()]) == 1:
+            matches = by_case.pop(entry.casefold())
         if not matches:
             hint = suggest(entry, names) or f" The columns are {preview(names)}."
             raise ValueError(f"{parameter} names {entry!r}, which is no column.{hint}")

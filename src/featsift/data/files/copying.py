@@ -15,7 +15,7 @@ from typing import Any, BinaryIO
 import polars as pl
 
 from featsift.data.files import writers
-from featsift.data.files.contents import Contents, find_columns
+from featsift.data.files.contents import Contents, find_columns, quoted_columns
 from featsift.data.files.excel import read_excel
 from featsift.data.files.formats import check_options, reader_for
 from featsift.data.files.options import Options
@@ -24,6 +24,7 @@ from featsift.data.files.remembered import read_remembering
 from featsift.data.files.source import Source, decode, naming
 from featsift.data.files.svmlight import only_columns, read_svmlight
 
+_DECIMAL_COMMA = r"^[^\w]*[0-9. ]*[0-9],[0-9]"
 _FORMATS = {
     **{f".{name}": name for name in ("csv", "tsv", "parquet", "xlsx", "arff", "svmlight")},
     **{".txt": "csv", ".pq": "parquet", ".svm": "svmlight", ".libsvm": "svmlight"},
@@ -61,7 +62,8 @@ def copy_columns(
     file: BinaryIO,
     name: Path,
     *,
-    among: Sequence[str] | None = None,
+    among: Sequence[str] = (),
+    by_name: bool = True,
     target: Sequence[str] = (),
     also: Sequence[str] = (),
     options: Mapping[str, Any] | None = None,
@@ -69,16 +71,16 @@ def copy_columns(
 ) -> Copy:
     """Write `columns` of `path`, then those that `also` matches, in the format of `name`.
 
-    With `among`, the names are stand-ins, and count by their position there among the file's
-    columns other than `target`. `remembered` are the reading options that another file needed.
+    They were chosen `among` these. Unless `by_name`, their positions there count, in the file less
+    its `target`. `remembered` are the reading options that another file needed.
     """
     kind = format_of(name)
 
     def pick(available: list[str], own_target: Callable[[], list[str]] = list) -> list[str]:
-        wanted = (
-            _by_position(available, columns, among, target or own_target()) if among else columns
-        )
-        names = find_columns(wanted, available, "The selection", patterns=False)
+        if by_name:
+            names = find_columns(columns, available, "The selection", patterns=False, others=among)
+        else:
+            names = _by_position(available, columns, among, target or own_target())
         names = list(dict.fromkeys(names + find_columns(also, available, "keep=")))
         if not names:
             raise ValueError("The selection kept no column, so there is nothing to write.")
@@ -95,7 +97,7 @@ def copy_columns(
                 return Copy(*copy_parquet(source, pick, stream), {})
         verbatim = kind in ("csv", "tsv") or (kind == "xlsx" and reader is read_excel)
         contents, given, reused = read_remembering(
-            source, () if among else columns, verbatim, options or {}, remembered or {}
+            source, columns if by_name else (), verbatim, options or {}, remembered or {}
         )
         names = pick(contents.names, contents.own_target)
     with _packed(file, name) as stream:
@@ -126,9 +128,14 @@ def _write(frame: pl.DataFrame, file: BinaryIO, kind: str, origin: Contents, bom
         writers.write_workbook(frame, file)
     elif kind == "arff":
         writers.write_arff(frame, file)
-    else:  # Whoever has decimal commas has a spreadsheet that expects semicolons.
-        separator = "\t" if kind == "tsv" else ";" if origin.separator == ";" else ","
-        writers.write_delimited(frame, file, separator, bom)
+    else:
+        writers.write_delimited(frame, file, "\t" if kind == "tsv" else _separator(origin), bom)
+
+
+def _separator(origin: Contents) -> str:
+    """Whoever has decimal commas has a spreadsheet that expects semicolons."""
+    columns = quoted_columns(origin.frame) if origin.separator == ";" else []
+    return ";" if any(column.str.contains(_DECIMAL_COMMA).any() for column in columns) else ","
 
 
 def _frame(contents: Contents, names: list[str]) -> pl.DataFrame:

@@ -40,18 +40,22 @@ def read_delimited(source: Source, options: Options, verbatim: bool = False) -> 
     layout = _layout(head, dialect, options)
     limits.check_cells(source.size * _count_lines(text) // size, len(layout.header))
 
-    frame = None
+    body = None
     head = list(layout.body(head))
     is_regular = (
         not re.search(r"\r(?!\n)", text) and max(options.skip_rows, default=0) < layout.start
     )
     if is_regular and all(len(cells) == len(layout.header) for _, cells in head):
         is_plain = not (verbatim or options.missing or options.text or options.decimal == ",")
-        frame = bulk.read_body(source, dialect, layout, head, is_plain)
-    frame = layout.collect(rows()) if frame is None else frame
-    cells = layout.cells(frame, rows, points=dialect.separator == ",")
+        body = bulk.read_body(source, dialect, layout, head, is_plain)
+    frame, is_clean = body or (layout.collect(rows()), False)
+    cells = replace(layout.cells(frame, rows, points=dialect.separator == ","), is_clean=is_clean)
     if verbatim:
-        frame = cells.frame[: count_data_rows(cells, options)].select(pl.all().replace("", None))
+        frame = cells.frame[: count_data_rows(cells, options)]
+        if 2 * sum(name.startswith(" ") for name in layout.header[1:]) >= len(layout.header):
+            # The space belongs to the separator.
+            frame = frame.with_columns(pl.exclude("0").str.strip_prefix(" "))
+        frame = frame.select(pl.all().replace("", None))
     else:
         frame = typed_without_totals(cells, options)
     return replace(cells.named(frame), separator=dialect.separator)

@@ -66,6 +66,8 @@ def _sheet_values(workbook: CalamineWorkbook, wanted: str | None, merged: bool) 
         used = [sheet for sheet in loaded if sheet.height]
     if not used:
         raise ValueError("It has no rows of data.")
+    # Notes stand in one column, and a table needs two: a feature and a target.
+    used = [sheet for sheet in used if sheet.width > 1] or used
     if len(used) > 1:
         listing = preview([sheet.name for sheet in used])
         raise ValueError(f"It has {len(used)} sheets ({listing}): say which with sheet=.")

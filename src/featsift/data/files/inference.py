@@ -14,7 +14,7 @@ from featsift.data.files.options import Options
 def typed(cells: Cells, options: Options) -> pl.DataFrame:
     """Give each column its type. One that reads in two ways follows the file's other columns."""
     frame = cells.frame
-    as_text = set(find_columns(options.text, list(cells.names.values()), "text"))
+    as_text = set(find_columns(options.text, list(cells.names.values()), "text="))
     written = [frame[name] for name, dtype in frame.schema.items() if dtype == pl.String]
     with ThreadPoolExecutor(pl.thread_pool_size()) as pool:
         readings = list(pool.map(partial(read_column, cells, options, as_text), written))

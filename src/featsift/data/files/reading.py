@@ -95,7 +95,7 @@ def read_file(path: FilePath, target: Names = None, **options: Any) -> FileTable
         labels = find_target(contents, target)
         rows = rows_with_target(contents, labels)
         table = split_contents(contents, labels, rows)
-    if n_left_out := contents.n_rows - len(rows):
+    if n_left_out := contents.n_rows - table.X.shape[0]:
         warnings.warn(
             f"{os.fspath(path)}: {n_left_out:,} of {contents.n_rows:,} rows have no target and "
             "are left out.",
@@ -108,7 +108,7 @@ def read_file(path: FilePath, target: Names = None, **options: Any) -> FileTable
 def find_target(contents: Contents, target: Names) -> list[str]:
     """The columns that `target` stands for, else those that the format names."""
     wanted = () if target is None else listed(target)
-    labels = find_columns(wanted, contents.names, "target") or contents.own_target()
+    labels = find_columns(wanted, contents.names, "target=") or contents.own_target()
     if not labels:
         raise ValueError(
             f"Say which column to predict with target=; it has {preview(contents.names)}."
@@ -116,14 +116,15 @@ def find_target(contents: Contents, target: Names) -> list[str]:
     return labels
 
 
-def rows_with_target(contents: Contents, labels: list[str]) -> IntArray:
-    """The rows in which every label has a value."""
+def rows_with_target(contents: Contents, labels: list[str]) -> IntArray | None:
+    """The rows in which every label has a value; None for all."""
     is_complete = np.ones(contents.n_rows, dtype=bool)
     for column in quoted_columns(contents.take(labels, dense=True)):
-        gaps = is_missing(column)
+        if not (gaps := is_missing(column)).any():
+            continue
         if gaps.all():
             raise ValueError(f"The target {column.name} is missing in every row.")
-        if gaps.any() and column.filter(~gaps).n_unique() == 1 < (~gaps).sum():
+        if column.filter(~gaps).n_unique() == 1 < (~gaps).sum():
             raise ValueError(
                 f"The target {column.name} has only {column.filter(~gaps)[0]!r} and gaps. If a "
                 "gap means no, write 0 there."
@@ -131,18 +132,20 @@ def rows_with_target(contents: Contents, labels: list[str]) -> IntArray:
         is_complete &= ~gaps
     if not is_complete.any():
         raise ValueError("No row has a value for every label.")
-    return np.flatnonzero(is_complete)
+    return None if is_complete.all() else np.flatnonzero(is_complete)
 
 
 def is_missing(column: pl.Series) -> BoolArray:
     """Parquet has empty texts and NaN besides its nulls."""
     if column.dtype == pl.String:
-        return (column.fill_null("") == "").to_numpy()
-    return (column.fill_nan(None) if column.dtype.is_float() else column).is_null().to_numpy()
+        gaps = (column.str.len_bytes() == 0).fill_null(True)
+    else:
+        gaps = (column.fill_nan(None) if column.dtype.is_float() else column).is_null()
+    return gaps.to_numpy() if gaps.any() else np.zeros(len(column), dtype=bool)
 
 
 def split_contents(
-    contents: Contents, labels: list[str], rows: IntArray, aside: Sequence[str] = ()
+    contents: Contents, labels: list[str], rows: IntArray | None, aside: Sequence[str] = ()
 ) -> FileTable:
     """These rows; the features are the columns that are neither labels nor set aside."""
     taken = {*labels, *aside}
@@ -150,7 +153,7 @@ def split_contents(
     if not names:
         raise ValueError(f"It has no column besides the target{' left' * bool(aside)}.")
     X, y = contents.take(names), contents.take(labels, dense=True)
-    if len(rows) < contents.n_rows or (rows[1:] < rows[:-1]).any():
+    if rows is not None:
         X, y = X[rows], y[rows]
     return FileTable(X, y if y.width > 1 else y.to_series(), names)
 

@@ -88,15 +88,16 @@ def read_study(
             contents = read_contents(source, checked)
         roles = {"groups": groups, "time": time, "weights": weights}
         labels, named, left_out = _cast_columns(contents, target, drop, roles)
-        rows = rows_with_target(contents, labels)
+        taken = rows_with_target(contents, labels)
+        rows = np.arange(contents.n_rows) if taken is None else taken
         if len(rows) < 2:
             raise ValueError("Selection needs two rows with a target, and it has one.")
         columns = {role: _complete(contents, name, rows, role) for role, name in named.items()}
         values = {role: _READERS[role](column) for role, column in columns.items()}
         if "time" in values:
             order = np.argsort(values["time"], kind="stable")
-            rows, values = rows[order], {role: value[order] for role, value in values.items()}
-        file = split_contents(contents, labels, rows, list(left_out))
+            taken, values = rows[order], {role: value[order] for role, value in values.items()}
+        file = split_contents(contents, labels, taken, list(left_out))
     return Study(
         source.path,
         Table.wrap(file.X, file.names),
