@@ -35,7 +35,7 @@ def save_report(
         What `assess` said about the selector. It adds the verdict and the cost of the reduction.
     title : str, optional
     notes : list of str, optional
-        Plain text, shown under the warnings.
+        Plain text, shown under the verdict.
     code : str, optional
         The text that repeats the run; by default, Python that builds the selector.
 

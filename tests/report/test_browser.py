@@ -80,7 +80,7 @@ def test_users_text_stays_text(visit, report):
     assert page.locator("script").count() == 1
     assert shown(page) == report[1][:20]
     assert set(NAMES) < set(shown(page))
-    assert page.locator("#alerts li").all_text_contents()[1:] == MARKUP
+    assert page.locator("#notes li").all_text_contents()[:-1] == MARKUP
     assert page.text_content("pre").strip() == CODE.expandtabs(4)
     drawn = page.locator("#importances text").all_text_contents()
     assert {*MARKUP[1:], *FOREIGN[:5]} < set(drawn)

@@ -78,10 +78,12 @@ def test_every_selector_has_a_page_that_agrees_with_its_summary(make):
 def test_a_real_assessment_fills_the_page_in_order(tmp_path):
     X, y = basic()
     selector = featsift.SequentialSelector(LINEAR, n_features_to_select=2, cv=2).fit(X, y)
-    assessment = featsift.assess(selector, X, y, cv=3)
+    assessment = featsift.assess(selector, X, y, cv=3, scoring="neg_log_loss")
     featsift.save_report(selector, tmp_path / "report.html", X, y, assessment=assessment)
     page = (tmp_path / "report.html").read_text("utf-8")
-    assert assessment.verdict in part(page, "section", "verdict")
+    assert assessment.verdict.replace("neg_log_loss", "log loss") in part(
+        page, "section", "verdict"
+    )
     assert re.findall('<section id="(.*?)"', page) == [
         "verdict",
         "cost",
@@ -127,6 +129,11 @@ def test_the_headline_follows_the_outcome(selector, outcome, lead, opening):
     assert part(page, "section", "verdict").startswith(opening)
 
 
+def test_a_model_that_learned_nothing_earns_no_recommendation(selector):
+    page = render_report(selector, assessment=assessment_of(NAMES, score=-0.7))
+    assert part(page, "section", "verdict").startswith("No better than a constant 2 of 7")
+
+
 @pytest.mark.parametrize("frame", [lambda X: X, pl.from_pandas], ids=["pandas", "polars"])
 def test_a_kept_leak_overrules_a_good_outcome(frame):
     X, y = table_with(["age", "income"], 4)
@@ -136,10 +143,8 @@ def test_a_kept_leak_overrules_a_good_outcome(frame):
         selector, assessment=assessment_of(X.columns), findings=featsift.audit(X, y), notes=["Hi."]
     )
     assert part(page, "section", "verdict").startswith("Check before use")
-    assert re.fullmatch(
-        r"Suspected leak: refund On its own .* It was kept\..* 1 constant column;.* Hi\.",
-        part(page, "ul", "alerts"),
-    )
+    assert re.match("Suspected leak: refund On its own .* It was kept", part(page, "ul", "alerts"))
+    assert part(page, "ul", "notes").startswith("Hi. The audit flagged 1 constant column;")
 
 
 def test_columns_that_the_selector_never_saw_are_listed_as_left_out():

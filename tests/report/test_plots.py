@@ -31,7 +31,8 @@ def nsga2():
 
 @pytest.fixture(scope="module")
 def recursive():
-    return featsift.RecursiveElimination(TREES, n_features_to_select=2, cv=3).fit(*basic())
+    settings = {"n_features_to_select": 2, "cv": 3, "scoring": "neg_log_loss"}
+    return featsift.RecursiveElimination(TREES, **settings).fit(*basic())
 
 
 def line(ax, label):
@@ -72,6 +73,8 @@ def test_a_searchs_curve_is_its_path_and_says_that_it_is_optimistic(ax, recursiv
     np.testing.assert_allclose(line(ax, "Chosen").ravel(), [2, -recursive.search_score_])
     assert ax.get_ylabel() == "Log loss, optimistic"
     assert plot.score_curve(assessment_of(NAMES), ax=ax).get_ylabel() == "Log loss"
+    other = assessment_of(NAMES, scoring="roc_auc")
+    assert plot.score_curve(other, ax=ax).get_ylabel() == "Log loss and ROC AUC"
 
 
 def test_the_pareto_front_is_what_no_scored_subset_dominates(ax, nsga2):

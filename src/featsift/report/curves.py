@@ -153,9 +153,9 @@ def _mark_choice(ax: Axes, search: Any, field: str, scale: Scale) -> None:
 
 def _finish(ax: Axes, x_label: str, scale: Scale, kind: str, n_entries: int = 2) -> Axes:
     """On axes that hold both kinds of score, only the legend tells them apart."""
-    label = f"{scale.heading}, {kind}"
-    is_shared = ax.get_ylabel() not in ("", label)
-    ax.set_ylabel(scale.heading if is_shared else label)
+    label, before = f"{scale.heading}, {kind}", ax.get_ylabel()
+    metrics = dict.fromkeys([before.partition(", ")[0], scale.heading])
+    ax.set_ylabel(label if before in ("", label) else " and ".join(metrics))
     count_axis(ax, x_label)
     legend(ax, n_entries)
     return ax

@@ -20,7 +20,7 @@ from featsift.report.names import counted, visible
 from featsift.report.results import check_selector, holder_of, layers, score_meaning
 from featsift.report.scores import Scale
 from featsift.report.tables import baseline_rows, column_rows
-from featsift.report.verdict import alerts_of, read_findings, verdict_of
+from featsift.report.verdict import alerts_of, audit_notes, read_findings, verdict_of
 
 
 def render_report(
@@ -45,7 +45,7 @@ def render_report(
         What `audit` returned.
     title : str, optional
     notes : list of str, optional
-        Plain text, shown under the warnings.
+        Plain text, shown under the verdict.
     code : str, optional
         The text that repeats the run; by default, Python that builds the selector.
     redundancy : KeptRedundancy, optional
@@ -63,7 +63,8 @@ def render_report(
         methods=[type(layer).__name__ for layer in layers(selector)],
         task=selector.task_.replace("multilabel", "multi-label"),
         verdict=verdict_of(selector, assessment, found),
-        alerts=alerts_of(selector, found, [notes] if isinstance(notes, str) else notes),
+        alerts=alerts_of(selector, found),
+        notes=[*([notes] if isinstance(notes, str) else notes), *audit_notes(found)],
         n_columns=len(selector.support_),
         assessment=assessment,
         scale=assessment and Scale.of(assessment.scoring),

@@ -1,7 +1,6 @@
 """The top of the page: the decision, and what should give a reader pause."""
 
 from collections import Counter
-from collections.abc import Sequence
 from typing import Any, Literal, NamedTuple
 
 import numpy as np
@@ -9,6 +8,7 @@ import numpy as np
 from featsift.assessment.result import Assessment
 from featsift.report.names import counted
 from featsift.report.results import layers
+from featsift.report.scores import Scale
 
 Tone = Literal["good", "caution", "danger", "plain"]
 
@@ -74,9 +74,13 @@ def verdict_of(selector: Any, assessment: Assessment | None, findings: list[Find
             label, tone = "Nothing was dropped in any fold", "plain"
         elif assessment.outcome == "keep_all":
             headline = f"Keep more than {share}" if n_kept < n_columns else f"Keep {share}"
+        elif tone == "good" and assessment.score <= assessment.score_none:
+            label, tone = "No better than a constant", "caution"
         elif tone == "good" and n_kept:
             headline = f"Keep {share}"
-        verdict = Verdict(label, tone, headline, assessment.verdict)
+        metric = Scale.of(assessment.scoring).label
+        sentence = assessment.verdict.replace(f" in {assessment.scoring} ", f" in {metric} ")
+        verdict = Verdict(label, tone, headline, sentence)
     kept = _kept_names(selector)
     if any(finding.kind == "leak" and finding.name in kept for finding in findings):
         headline = f"{share} selected, with a suspected leak"
@@ -84,8 +88,8 @@ def verdict_of(selector: Any, assessment: Assessment | None, findings: list[Find
     return verdict
 
 
-def alerts_of(selector: Any, findings: list[Finding], notes: Sequence[str]) -> list[Alert]:
-    """Leaks first, kept ones on top; then an early end, lesser flaws and the caller's notes."""
+def alerts_of(selector: Any, findings: list[Finding]) -> list[Alert]:
+    """Leaks first, kept ones on top; then kept identifiers, and a run that ended early."""
     kept, seen, alerts = _kept_names(selector), set(selector._names), []
     leaks = [finding for finding in findings if finding.kind == "leak"]
     for name, _, reason in sorted(leaks, key=lambda leak: leak.name not in kept)[:_MOST_LEAKS]:
@@ -104,16 +108,14 @@ def alerts_of(selector: Any, findings: list[Finding], notes: Sequence[str]) -> l
         alerts.append(Alert("caution", "The run was interrupted", cut_short))
     elif any(map(_ran_out_of_time, layers(selector))):
         alerts.append(Alert("caution", "The time budget ran out", cut_short))
-    if flaws := _other_flaws(findings):
-        alerts.append(Alert("plain", "", f"The audit flagged {flaws}; the table marks each."))
-    return alerts + [Alert("plain", "", note) for note in notes]
+    return alerts
 
 
-def _other_flaws(findings: list[Finding]) -> str:
+def audit_notes(findings: list[Finding]) -> list[str]:
+    """A count of the findings that are no leaks, if there are any."""
     counts = Counter(finding.kind for finding in findings if finding.kind != "leak")
-    return ", ".join(
-        counted(count, _NOUNS.get(kind, f"{kind} column")) for kind, count in counts.items()
-    )
+    flaws = [counted(count, _NOUNS.get(kind, f"{kind} column")) for kind, count in counts.items()]
+    return [f"The audit flagged {', '.join(flaws)}; the table marks each."] if flaws else []
 
 
 def _ran_out_of_time(selector: Any) -> bool:
