@@ -1,6 +1,6 @@
 """Whether the subset searches find the right subsets.
 
-python -m benchmarks.wrappers_quality [greedy] [floating] [optimum] [random]
+python -m benchmarks.wrappers_quality [greedy] [floating] [optimum] [random] [size]
 """
 
 import sys
@@ -156,7 +156,25 @@ def random():
     print_table(["k = 10, 5 seeds", *problems], zip([*names, "Subsets"], *columns, strict=True))
 
 
+def size():
+    def row(n_rows, n_columns, n_true):
+        found = []
+        for seed in range(100, 105):
+            X, y, true = planted(n_rows + 3000, n_columns, n_true, seed)
+            search = featsift.NSGA2Selector(Ridge()).fit(X[:n_rows], y[:n_rows])
+            model = Ridge().fit(search.transform(X[:n_rows]), y[:n_rows])
+            score = model.score(search.transform(X[n_rows:]), y[n_rows:])
+            found.append((search.support_[true].sum(), search.support_.sum(), score))
+        n_found, n_kept, score = np.mean(found, axis=0)
+        title = f"{n_true} true among {n_columns}, {n_rows} rows"
+        return title, f"{n_found:.1f}", f"{n_kept - n_found:.1f}", f"{score:.3f}"
+
+    shapes = [(500, 500, 10), (2000, 100, 15), (400, 60, 60)]
+    header = ["NSGA-II at 'auto', 5 seeds", "True kept", "Noise kept", "R^2 on unseen rows"]
+    print_table(header, (row(*shape) for shape in shapes))
+
+
 if __name__ == "__main__":
-    for check in (greedy, floating, optimum, random):
+    for check in (greedy, floating, optimum, random, size):
         if check.__name__ in sys.argv or len(sys.argv) == 1:
             check()

@@ -10,7 +10,7 @@ from io import BytesIO
 from typing import Any, NamedTuple
 
 import cloudpickle
-from distributed.comm import CommClosedError
+from distributed.comm.core import CommClosedError
 
 from featsift.checkpoint.facts import data_facts
 from featsift.checkpoint.fingerprints import digest
