@@ -40,7 +40,7 @@ FILES = {
     "adult": ("adult.csv.gz", "income"),
 }
 #: scikit-learn's own tables, and the label nearest to half of the rows in multi-label ones.
-OTHERS = ("wine", "diabetes", "breast_cancer", "emotions", "enron", "digits", "scene", "yeast")
+OTHERS = ("wine", "diabetes", "breast_cancer", "emotions", "yeast")
 REGRESSION = {"bodyfat", "house_prices", "red wine", "white wine", "pol", "diabetes"}
 
 
@@ -81,9 +81,9 @@ def size(name):
 
 @cache
 def folds(name):
-    """A fifth is held out: 15 times from small tables, and once from the largest."""
+    """A fifth is held out: 10 times from small tables, and once from the largest."""
     X, y = table(name)
-    count = 15 if len(y) < 400 else 5 if len(y) < 2000 else 3 if len(y) < 10_000 else 1
+    count = 10 if len(y) < 400 else 5 if len(y) < 2000 else 2 if len(y) < 10_000 else 1
     kind = RepeatedKFold if name in REGRESSION else RepeatedStratifiedKFold
     return list(kind(n_splits=5, n_repeats=3, random_state=1).split(X, y))[:count]
 
@@ -122,7 +122,7 @@ def _held_out(name, kind, fold, columns):
 def peer_picks(peer, name, kind):
     """One list of columns per fold. Only RFE depends on the model that will use them."""
     if peer in ("mrmr_selection", "fastcan", "abess"):
-        return _outside_picks(peer, name)
+        return _outside_picks(peer, name)[: len(folds(name))]
     kind = kind if peer == "RFE" else "LightGBM"
     return [_inside_picks(peer, name, kind, fold) for fold in range(len(folds(name)))]
 

@@ -105,6 +105,7 @@ def check(seed, model, task, flaw, name, tolerance, n_classes=2):
     rng = np.random.default_rng(seed)
     X, y = problem(rng, task, flaw, n_classes)
     names = [n for n, metric in METRICS[task].items() if n_classes == 2 or not metric.is_binary]
+    names = [name for name in names if "tempered" not in name]  # scikit-learn has no oracle.
     scoring = names[seed % len(names)]
     scaler = SCALERS[seed % len(SCALERS)]
     model = make_pipeline(*filter(None, [scaler]), model)

@@ -40,7 +40,7 @@ def _relevance(data: Dataset, score: Callable[[FloatArray, int], FloatArray]) ->
     outcomes = None if data.task == "regression" else Outcomes.of(data)
     freedom, width = (1, 1) if outcomes is None else (outcomes.freedom, len(outcomes.totals))
     n_tests = width if data.task == "multilabel" else 1
-    vectors = _weighted_z(data) if outcomes is None else outcomes.shares
+    vectors = weighted_z(data) if outcomes is None else outcomes.shares
     scores, strongest = np.zeros(data.n_columns), np.zeros(data.n_columns)
     for chunk in spans(data.n_columns, _CHUNK_CELLS // width):
         columns = np.arange(chunk.start, chunk.stop)
@@ -57,7 +57,8 @@ def _relevance(data: Dataset, score: Callable[[FloatArray, int], FloatArray]) ->
     return Relevance(scores, lambda: any_of(share_p_value(strongest, freedom, total), n_tests))
 
 
-def _weighted_z(data: Dataset) -> FloatArray:
+def weighted_z(data: Dataset) -> FloatArray:
+    """A numeric target's z-scores times the rows' shares, as one column."""
     centred = data.target.values - data.share @ data.target.values
     return (data.share * centred / (np.sqrt(data.share @ centred**2) or 1.0))[:, None]
 

@@ -11,8 +11,10 @@ from sklearn.pipeline import make_pipeline
 from featsift.arrays import FloatArray, IntArray
 from featsift.data.dataset import Dataset
 from featsift.data.numeric import NumericEncoder
+from featsift.models.batch_metrics import Metric
 from featsift.models.learner import Learner
 from featsift.models.mlknn import MLkNN
+from featsift.models.scoring import Scoring
 from featsift.models.splits import Fold, folds_among, make_folds
 from featsift.models.workers import Workers
 from featsift.selectors.boosted.path import steadied
@@ -38,6 +40,10 @@ _RARE_SHARE = 0.2
 _ENOUGH_FOLDS, _ENOUGH_HELD_OUT = 3, 4_000
 #: Row by row, the losses of two subsets are taken to differ by at least this share of their mean.
 _LEAST_SPREAD = 1.0
+#: A row's labels can be put in perfect order with one of them unknown. Among this few, a ranking
+#: score would give up that label's columns, so the probabilities are scored.
+_FEW_LABELS = 4
+_BRIER = Metric("ranking", lambda y, chances, shares: -((chances - y) ** 2).mean(axis=2) @ shares)
 
 
 @dataclass(eq=False)
@@ -47,6 +53,9 @@ class Arena:
     judge: Validator
     candidates: Candidates
     deadline: float
+
+    def __post_init__(self) -> None:
+        self.stop_at(self.deadline)
 
     @classmethod
     def build(
@@ -68,6 +77,9 @@ class Arena:
         judge = steadied(
             Validator.build(model, data, eval_set, cv, selector.scoring, seed), selector.scoring
         )
+        is_default = selector.estimator is None and selector.scoring is None
+        if is_default and data.task == "multilabel" and data.target.n_outputs <= _FEW_LABELS:
+            judge = replace(judge, scoring=Scoring("neg_brier_score", judge.learner.data, _BRIER))
         if is_count:
             judge = replace(judge, folds=_enough(judge.folds))
         return cls(judge.resuming(selector._journal), candidates, deadline)
@@ -104,6 +116,9 @@ class Arena:
     @property
     def seconds_left(self) -> float | None:
         return None if self.deadline == np.inf else max(0.0, self.deadline - time.monotonic())
+
+    def stop_at(self, deadline: float) -> None:
+        self.deadline = self.judge.workers.deadline = deadline
 
     def is_late(self) -> bool:
         return time.monotonic() >= self.deadline

@@ -8,9 +8,11 @@ import numpy as np
 from featsift.arrays import FloatArray
 from featsift.models.intervals import paired_difference
 from featsift.selectors.auto.course import Course
+from featsift.selectors.auto.exchange import units_of
+from featsift.selectors.auto.methods import RELEVANCE
 from featsift.selectors.auto.race import MERGED, Race
-from featsift.selectors.auto.sizing import chosen_step
 from featsift.selectors.base import Selection
+from featsift.selectors.boosted.path import parsimonious
 from featsift.subsets.history import Point, make_point
 from featsift.subsets.validation import ALL_ROWS
 
@@ -46,7 +48,7 @@ def conclude(course: Course, stop: str | None) -> Selection:
     """`stop` says why the run ended early, if it did."""
     candidates, race, steps = course.arena.candidates, course.race, course.walk.steps
     method, order = course.standing()
-    size = candidates.size or (chosen_step(course.walk).size if steps else candidates.n_units)
+    size = candidates.size or (parsimonious(course.walk).size if steps else candidates.n_units)
     places = np.argsort(order)
     points = [
         make_point(places < step.size, candidates.unit_of, number, step.scores)
@@ -55,10 +57,11 @@ def conclude(course: Course, stop: str | None) -> Selection:
     path = {point.n_features: point for point in [*points, *course.trades]}
     is_chosen = places < size
     if course.trades:
-        is_chosen = candidates.pool(course.trades[-1].support.astype(float)) > 0
+        is_chosen = units_of(course.arena, course.trades[-1])
     entries = _entries(race, method)
-    source = f"the {method}" if method in (MERGED, "F test") else method
-    reasons = np.array([f"place {place + 1} by {source}" for place in places], dtype=object)
+    reasons = np.array(
+        [f"place {place + 1} by {_spoken(method)}" for place in places], dtype=object
+    )
     reasons[~is_chosen] += f", and {size} " + (
         "were asked for" if candidates.size else "do as well"
     )
@@ -100,6 +103,10 @@ def _entries(race: Race, winner: str) -> list[Entry]:
     return sorted(entries, key=lambda entry: (entry.outcome != "won", entry.behind))
 
 
+def _spoken(method: str) -> str:
+    return f"the {method}" if method in (MERGED, RELEVANCE) else method
+
+
 def _explain(
     course: Course,
     method: str,
@@ -114,15 +121,15 @@ def _explain(
     if not entries:
         parts = ["No methods were compared, so the order is that of the F test."]
     elif method == MERGED:
-        names = ", ".join(race.merged[:-1]) + f" and {race.merged[-1]}"
+        names = ", ".join(map(_spoken, race.merged[:-1])) + f" and {race.merged[-1]}"
         parts = [
             f"The race could not tell {names} apart, so their rankings were merged; "
             f"that scored {entries[0].score:.4g} {setting}."
         ]
     else:
-        parts = [f"The winner is {method}, which scored {entries[0].score:.4g} {setting}."]
+        parts = [f"The winner is {_spoken(method)}, which scored {entries[0].score:.4g} {setting}."]
     if losers := [entry for entry in entries if entry.outcome in ("lost", "dropped early")]:
-        gaps = ", ".join(f"{entry.method} by {entry.behind:.2g}" for entry in losers)
+        gaps = ", ".join(f"{_spoken(entry.method)} by {entry.behind:.2g}" for entry in losers)
         parts.append(f"It led {gaps}.")
     if course.trades:
         parts.append(f"Trading single {noun} then gave {course.trades[-1].score:.4g}.")

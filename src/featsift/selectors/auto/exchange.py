@@ -20,23 +20,23 @@ _MAX_TRADES, _MAX_REFITTED = 10, 60
 _MIN_ROWS_PER_UNIT = 30
 
 
-def exchange(arena: Arena, order: IntArray, waiting: IntArray, size: int) -> Iterator[Point]:
+def exchange(
+    arena: Arena, order: IntArray, waiting: IntArray, size: int, is_linear: bool
+) -> Iterator[Point]:
     """Yields ever better subsets than the first `size` of `order`, scored by the judge.
 
     `waiting` holds all units in the order in which they are tried. Light trees search in place of
-    a caller's booster, which then has the last word.
+    a model that is slow to fit, which then has the last word.
     """
     if arena.n_held_out < _MIN_ROWS_PER_UNIT * size or arena.data.task == "multilabel":
         return
-    start, learner = np.argsort(order) < size, arena.judge.learner
-    judge = _evaluator(arena, arena.judge)
-    if learner.estimator is None or not learner.is_booster:
+    start, judge = np.argsort(order) < size, _evaluator(arena, arena.judge)
+    if is_linear or judge.fast is not None or arena.judge.learner.estimator is None:
         yield from _trades(arena, judge, start, order, waiting)
-    elif found := list(
-        _trades(arena, _evaluator(arena, arena.with_trees()), start, order, waiting)
-    ):
+        return
+    if found := list(_trades(arena, _evaluator(arena, arena.with_trees()), start, order, waiting)):
         before = _best(judge, start)
-        if (after := _best(judge, _units(arena, found[-1]))).score > before.score:
+        if (after := _best(judge, units_of(arena, found[-1]))).score > before.score:
             yield after
 
 
@@ -59,11 +59,12 @@ def _trades(
             best = _best(evaluator, flipped(flipped(mask, inside), outside))
         if not _is_better(arena, evaluator, best, current):
             return
-        current, mask = best, _units(arena, best)
+        current, mask = best, units_of(arena, best)
         yield current
 
 
 def _is_better(arena: Arena, evaluator: Evaluator, new: Point, old: Point) -> bool:
+    """By a paired standard error, and by more than the luckiest of as many noise columns."""
     lead, error = paired_difference(new.fold_scores, old.fold_scores)
     luck = 2 * np.log(arena.candidates.n_units) / arena.n_held_out
     return bool(lead > max(error, luck * evaluator.errors(np.array(old.score))))
@@ -75,7 +76,7 @@ def _best(evaluator: Evaluator, mask: BoolArray) -> Point:
     return next(point for point in evaluator.history.path() if point.n_features == mask.sum())
 
 
-def _units(arena: Arena, point: Point) -> BoolArray:
+def units_of(arena: Arena, point: Point) -> BoolArray:
     return arena.candidates.pool(point.support.astype(float)) > 0
 
 

@@ -5,19 +5,19 @@ other column could still explain. No matrix of all pairs is formed, and sparse i
 """
 
 import numpy as np
-from scipy import sparse
 
 from featsift.arrays import FloatArray, IntArray
 from featsift.data.dataset import Dataset
 from featsift.measures.outcomes import Outcomes
 from featsift.measures.scores import settled
+from featsift.measures.variance import weighted_z
 from featsift.selectors.candidates import Candidates
 
 #: A category takes part through 0/1 terms for its commonest levels.
 _MAX_LEVELS = 12
 #: One pass over the rows serves this many of the likeliest next picks.
-_N_LIKELY = 8
-_MAX_FACTOR_CELLS = 2**24
+_N_LIKELY = 16
+_MAX_CELLS = 2**24
 
 
 def forward_order(data: Dataset, candidates: Candidates, depth: int) -> IntArray:
@@ -29,13 +29,12 @@ def forward_order(data: Dataset, candidates: Candidates, depth: int) -> IntArray
     terms, unit_of = _terms(data, candidates)
     n_terms, n_units = terms.n_columns, candidates.n_units
     penalty = min(1.0, n_terms / data.n_effective)
-    covariances = _with_target(terms)
+    covariances, unexplained = _with_target(terms)
     variances = np.full(n_terms, 1 + penalty)
     sizes = np.bincount(unit_of + 1, minlength=n_units + 1)[1:]
     # Each further term of a unit explains this share of what is left by chance alone.
     chance = (sizes - 1) / data.n_effective
-    unexplained = _total_variance(terms)
-    factor = np.empty((min(depth * sizes.max(), n_terms, _MAX_FACTOR_CELLS // n_terms), n_terms))
+    factor = np.empty((min(depth * sizes.max(), n_terms, _MAX_CELLS // n_terms), n_terms))
     correlations: dict[int, FloatArray] = {}
     picks: list[int] = []
     required, n_rows = np.flatnonzero(candidates.required).tolist(), 0
@@ -50,9 +49,8 @@ def forward_order(data: Dataset, candidates: Candidates, depth: int) -> IntArray
         picks.append(unit)
         for term in np.flatnonzero(unit_of == unit).tolist():
             if term not in correlations:
-                likely = np.append(np.argsort(-of_terms)[:_N_LIKELY], term)
-                vectors = terms.standardized(columns=likely) * terms.share[:, None]
-                correlations = dict(zip(likely.tolist(), terms.project(vectors).T, strict=True))
+                is_due = (unit_of == unit) & (np.arange(n_terms) >= term)
+                _look_ahead(terms, correlations, np.where(is_due, np.inf, of_terms))
             scale = 1 / np.sqrt(variances[term])
             row = (correlations[term] - factor[:n_rows, term] @ factor[:n_rows]) * scale
             factor[n_rows], n_rows = row, n_rows + 1
@@ -81,16 +79,19 @@ def _terms(data: Dataset, candidates: Candidates) -> tuple[Dataset, IntArray]:
     return data.with_values(np.hstack(blocks)), candidates.unit_of[np.concatenate(columns)]
 
 
-def _with_target(data: Dataset) -> FloatArray:
-    """Per column, its covariance with the target's z-score, or with each class or label."""
-    if data.task != "regression":
-        return data.project(sparse.csr_array(Outcomes.of(data).shares))
-    centred = data.target.values - data.share @ data.target.values
-    return data.project((data.share * centred / (np.sqrt(data.share @ centred**2) or 1))[:, None])
-
-
-def _total_variance(data: Dataset) -> float:
+def _with_target(data: Dataset) -> tuple[FloatArray, float]:
+    """Each column's covariance with the target's z-score or each outcome, and their variance."""
     if data.task == "regression":
-        return 1.0
-    totals = Outcomes.of(data).totals
-    return float(totals @ (1 - totals))
+        return data.project(weighted_z(data)), 1.0
+    outcomes = Outcomes.of(data)
+    return data.project(outcomes.shares), float(outcomes.totals @ (1 - outcomes.totals))
+
+
+def _look_ahead(terms: Dataset, known: dict[int, FloatArray], merits: FloatArray) -> None:
+    """Add the correlations of the most promising terms with all others, in one pass."""
+    if len(known) * terms.n_columns > _MAX_CELLS:
+        known.clear()
+    merits[list(known)] = -np.inf
+    likely = np.argsort(-merits, kind="stable")[: min(_N_LIKELY, len(merits) - len(known))]
+    vectors = terms.standardized(columns=likely) * terms.share[:, None]
+    known.update(zip(likely.tolist(), terms.project(vectors).T, strict=True))

@@ -23,15 +23,17 @@ from featsift.selectors.pggfe import PGGFE
 from featsift.subsets.refit import Trial
 from featsift.subsets.validation import ALL_ROWS, Ranking, Validator
 
-RELEVANCE = "F test"
+RELEVANCE, COEFFICIENTS = "F test", "coefficient elimination"
 #: Where the size is open, a greedy method makes this many picks; the rest follow by their score.
-_AUTOMATIC_DEPTH = 100
+_AUTOMATIC_DEPTH = 64
 #: An elimination halves the units down to this many, and then drops this share at a time.
-_FEW_UNITS, _SMALL_STEP = 32, 0.25
+_FEW_UNITS, _SMALL_STEP = 24, 0.3
 #: An elimination starts from the most relevant units: this many per row, and at least that many.
 _UNITS_PER_ROW, _FEWEST_SCREENED = 2, 200
 #: With fewer rows, each split of a tree is offered only a share of the columns.
 _ROWS_FOR_FULL_SPLITS, _LEAST_SPLIT_SHARE = 2000, 0.2
+#: With fewer rows per column, the coefficients of a model of all columns are mostly noise.
+_ROWS_PER_COEFFICIENT = 10
 
 
 @dataclass(frozen=True, eq=False)
@@ -76,9 +78,11 @@ def enter_methods(arena: Arena) -> dict[str, Method]:
     share = float(np.clip(arena.data.n_rows / _ROWS_FOR_FULL_SPLITS, _LEAST_SPLIT_SHARE, 1))
     trees = replace(arena.with_trees(feature_fraction_bynode=share), ranking=ranking)
     methods["tree elimination"] = partial(_eliminate, trees)
-    if _has_coefficients(arena):
+    if arena.data.n_rows >= _ROWS_PER_COEFFICIENT * len(arena.candidates.columns) and _is_linear(
+        arena
+    ):
         linear = replace(arena.judge, ranking=Ranking("coefficient", False))
-        methods["coefficient elimination"] = partial(_eliminate, linear)
+        methods[COEFFICIENTS] = partial(_eliminate, linear)
     return methods
 
 
@@ -101,7 +105,8 @@ def _by_forward_search(part: Part) -> IntArray:
 def _by_pggfe(part: Part) -> IntArray:
     arena, candidates = part.arena, part.arena.candidates
     size = candidates.size or max(_floor(candidates), candidates.n_units // 20)
-    cv = folds_among(arena.judge.splits, part.rows) or [(np.arange(len(part.rows)),) * 2]
+    cv = folds_among(arena.judge.splits, part.rows)
+    cv = cv or folds_among(arena.judge.inner_splits(part.fold), part.rows)
     selector = PGGFE(cv=cv, time_budget=arena.seconds_left)
     selection = selector._select(part.data, replace(candidates, size=size), arena.seed)
     if selection.interrupted:
@@ -134,7 +139,7 @@ def _eliminate(validator: Validator, part: Part) -> IntArray:
     return order
 
 
-def _has_coefficients(arena: Arena) -> bool:
+def _is_linear(arena: Arena) -> bool:
     if arena.judge.learner.is_booster:
         return False
     columns = arena.candidates.columns

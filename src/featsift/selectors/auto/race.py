@@ -2,6 +2,7 @@
 
 import warnings
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import partial
 
@@ -12,14 +13,15 @@ from featsift.models.intervals import paired_difference
 from featsift.parallel import thread_map
 from featsift.selectors.auto.arena import Arena
 from featsift.selectors.auto.methods import Method, Part
+from featsift.subsets.evaluator import OutOfTime
 from featsift.subsets.refit import Trial
 from featsift.subsets.validation import ALL_ROWS
 
 MERGED = "merged ranking"
 #: Every method runs on this many folds; only those that are not far behind go on.
 _FIRST_FOLDS = 2
-#: A merged ranking gives a unit 1 / (place + this many times the size) from each method.
-_FLATNESS = 1.0
+#: In paired standard errors: how far behind a method is dropped, and how far it has lost.
+_FAR_BEHIND, _BEHIND = 3.0, 1.0
 
 
 @dataclass(eq=False)
@@ -54,25 +56,26 @@ class Race:
         folds, names = list(range(len(self.arena.judge.folds))), list(self.methods)
         self._heat(names, folds[:_FIRST_FOLDS])
         if len(folds) > _FIRST_FOLDS:
-            self.dropped = [name for name in names if self._trails(name, self.leader(), 3.0)]
+            self.dropped = [
+                name for name in names if self._trails(name, self.leader(), _FAR_BEHIND)
+            ]
             names = [name for name in names if name not in self.dropped]
         self._heat(names, [*folds[_FIRST_FOLDS:], ALL_ROWS])
         self.winner = leader = self.leader()
-        level = [name for name in names if not self._trails(name, leader, 1.0)]
+        level = [name for name in names if not self._trails(name, leader, _BEHIND)]
         if len(level) > 1:
             self.merged = level
-            self.orders[MERGED] = {fold: self.merge(level, fold) for fold in [*folds, ALL_ROWS]}
+            self.orders[MERGED] = {
+                fold: merge_orders([self.orders[name][fold] for name in level], self.size)
+                for fold in [*folds, ALL_ROWS]
+            }
             self._score(MERGED, folds)
-            self.winner = leader if self._trails(MERGED, leader, 1.0) else MERGED
+            self.winner = leader if self._trails(MERGED, leader, _BEHIND) else MERGED
         return self.winner
 
     def leader(self) -> str:
         """The best of the methods that have run the most folds; of equal ones, the steadiest."""
         return max(self.scores, key=lambda name: (len(self.scores[name]), self.scores[name].mean()))
-
-    def merge(self, names: Sequence[str], fold: int) -> IntArray:
-        """One order from those of several methods on a fold."""
-        return merge_orders([self.orders[name][fold] for name in names], self.size)
 
     def _heat(self, names: list[str], folds: list[int]) -> None:
         def compute(name: str, part: Part) -> IntArray:
@@ -83,9 +86,10 @@ class Race:
 
         def rank(fold: int) -> None:
             part = Part(self.arena, fold)
-            for name in names:
-                order = self.arena.judge.remember((name, fold), partial(compute, name, part))
-                self.orders.setdefault(name, {})[fold] = order
+            with suppress(OutOfTime):  # Raised again below, once every thread has stopped.
+                for name in names:
+                    order = self.arena.judge.remember((name, fold), partial(compute, name, part))
+                    self.orders.setdefault(name, {})[fold] = order
 
         with warnings.catch_warnings():  # Fits in threads race when they restore the filters.
             thread_map(rank, folds)
@@ -98,8 +102,10 @@ class Race:
         trials = [Trial(fold, columns_of(orders[fold][: self.size])) for fold in folds]
         by_key = {(trial.fold, trial.columns.tobytes()): trial for trial in trials}
         new = [key for key in by_key if key not in self._scored]
-        for key, found in zip(new, self.arena.judge.measure([by_key[k] for k in new]), strict=True):
-            self._scored[key] = found.scores
+        findings = list(self.arena.judge.measure([by_key[key] for key in new]))
+        if len(findings) < len(new):
+            raise OutOfTime
+        self._scored |= {key: found.scores for key, found in zip(new, findings, strict=True)}
         earlier = self.scores.get(name, np.empty(0))
         self.scores[name] = np.concatenate([earlier, *(self._scored[key] for key in by_key)])
         self.report()
@@ -114,7 +120,7 @@ class Race:
 
 
 def merge_orders(orders: Sequence[IntArray], size: int) -> IntArray:
-    """Reciprocal ranks: a unit far down one order loses little more than one just past `size`."""
+    """Order by the sum of 1 / (place + size), so that no one method can veto a unit."""
     places = np.argsort(orders, axis=1)
-    credit = np.sort(1 / (places + _FLATNESS * size), axis=0).sum(axis=0)
+    credit = np.sort(1 / (places + size), axis=0).sum(axis=0)
     return np.argsort(-credit, kind="stable")

@@ -70,10 +70,11 @@ class AutoSelector(TakesEvalSet, ModelSelector):
             with progress_bar(type(self).__name__, None, self.verbose) as show:
                 course.race.report = course.walk.report = lambda *_: show(next(steps))
                 course.run()
+            stop = OUT_OF_TIME if course.is_cut else None
         except OutOfTime:
             stop = OUT_OF_TIME
         except KeyboardInterrupt:
             stop = INTERRUPTED
         finally:
-            arena.deadline = -math.inf  # Methods that still run in threads stop at their next fit.
+            arena.stop_at(-math.inf)  # Methods that still run in threads stop at their next fit.
         return conclude(course, stop)

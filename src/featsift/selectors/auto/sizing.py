@@ -6,9 +6,11 @@ import numpy as np
 
 from featsift.arrays import IntArray
 from featsift.selectors.auto.arena import Arena
-from featsift.selectors.boosted.path import best, is_clearly_worse, parsimonious, refine
+from featsift.selectors.boosted.path import best, is_clearly_worse, refine
 from featsift.selectors.boosted.walk import Step, Walk
 
+#: A loss of this share of the error with no columns, which for R^2 is 0.005, counts as none.
+TRIFLE = 0.005
 _MAX_RACE_SIZE = 20
 
 
@@ -21,8 +23,9 @@ def race_size(arena: Arena) -> int:
     return candidates.size or n_required + min(n_free, max(1, round(few)))
 
 
-def trace(walk: Walk, orders: IntArray, start: Step) -> None:
-    """Double and halve the size from that of `start`; `orders` has a row of units per fold."""
+def trace(walk: Walk, orders: IntArray) -> None:
+    """Double and halve the size from that of the last step; `orders` has a row per fold."""
+    start = walk.steps[-1]
     ranked = Step(orders, np.zeros(orders.shape), start.scores)
     floor, step = max(1, int(walk.candidates.required.sum())), start
     while 2 * step.size < ranked.size and 2 * best(walk).size > step.size:
@@ -31,7 +34,3 @@ def trace(walk: Walk, orders: IntArray, start: Step) -> None:
     while step.size > floor and not is_clearly_worse(step, best(walk), perfect):
         step = walk.fit_leaders(ranked, max(floor, step.size // 2), rank=False)
     refine(walk, lambda size: ranked, rank=False)
-
-
-def chosen_step(walk: Walk) -> Step:
-    return parsimonious(walk)

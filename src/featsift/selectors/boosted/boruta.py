@@ -107,23 +107,21 @@ class Boruta(RanksByImportance, Resumable):
             self.estimator, data, self._eval_set, self.cv, self.scoring, seed
         ).resuming(self._journal)
         columns, place_of = _without_copies(data, candidates)
-        validator = replace(validator, ranking=self._ranking(validator, columns))
         is_kept = np.isin(
             np.arange(len(columns)), place_of[candidates.support(candidates.required)]
         )
         tally, timed_out, interrupted = Tally.empty(len(columns)), False, False
         try:
+            validator = replace(validator, ranking=self._ranking(validator, columns))
             with progress_bar("Boruta", self.max_iter, self.verbose) as advance:
                 for tally in self._rounds(validator, columns, is_kept):
                     advance(tally.rounds.max())
                     if timed_out := time.monotonic() >= deadline and TENTATIVE in tally.verdicts:
                         break
         except KeyboardInterrupt:
-            if not tally.rounds.any():
-                raise
             interrupted = True
-        assert validator.ranking is not None
-        attributes = {"importance_": validator.ranking.kind, "timed_out_": timed_out}
+        kind = None if validator.ranking is None else validator.ranking.kind
+        attributes = {"importance_": kind, "timed_out_": timed_out}
         return _conclude(tally, place_of, candidates, attributes, interrupted)
 
     def _rounds(
@@ -174,7 +172,7 @@ def _conclude(
 ) -> Selection:
     is_open = candidates.unit_of >= 0
     hits, rounds = tally.hits[place_of] * is_open, tally.rounds[place_of] * is_open
-    rates, share = hits / np.maximum(rounds, 1), (tally.totals / tally.rounds)[place_of] * is_open
+    rates, share = np.array([hits, tally.totals[place_of] * is_open]) / np.maximum(rounds, 1)
     verdicts = candidates.pool(tally.verdicts[place_of].astype(float)).astype(np.intp)
     unit_rates = candidates.pool(rates)
     order = np.lexsort((-candidates.pool(share), -unit_rates, -verdicts, ~candidates.required))

@@ -5,6 +5,8 @@ import math
 import numpy as np
 
 from featsift.arrays import FloatArray, IntArray
+from featsift.measures.scores import settled
+from featsift.measures.variance import f_test
 from featsift.selectors.base import Selection
 from featsift.selectors.boosted.walk import Step, Walk
 from featsift.subsets.batch import Batch
@@ -53,6 +55,25 @@ def conclude(
     }
     scores = candidates.spread(shares.mean(axis=0))
     return Selection(order, size, scores, reasons, {}, attributes, stop == "interrupt")
+
+
+def conclude_unstarted(walk: Walk) -> Selection:
+    """Ctrl-C came before the first step ended: all units, or a requested number by the F test."""
+    candidates, validator = walk.candidates, walk.validator
+    scores = settled(f_test(validator.training).scores)
+    reasons = ["placed by the F test, as the search was interrupted"] * candidates.n_units
+    attributes = {
+        "history_": [],
+        "path_": [],
+        "search_score_": math.nan,
+        "scoring_": validator.scoring.name,
+        "n_evaluations_": 0,
+        "n_fits_": 0,
+        "timed_out_": False,
+        **dict.fromkeys(["importance_", "scores_std_", "fold_supports_"]),
+    }
+    order, size = candidates.best_first(candidates.pool(scores)), candidates.size
+    return Selection(order, size or len(order), scores, reasons, {}, attributes, True)
 
 
 def _standings(walk: Walk, steps: list[Step]) -> tuple[FloatArray, FloatArray]:

@@ -18,6 +18,10 @@ _FEW_UNITS, _RESOLUTION = 24, 0.2
 _CLEARLY = 2.0
 #: It must also add this share to the error: on many rows, a trifle is clear too.
 _MATERIALLY = 0.05
+#: A standard error excuses at most this share of the error of a model with no columns.
+_MOST_EXCUSED = 0.02
+#: No loss is a trifle that adds more than this share to the error of the best subset.
+_MOST_TRIFLING = 0.1
 _FEW_ROWS = 1000
 
 
@@ -71,9 +75,18 @@ def grow(walk: Walk, floor: int, ceiling: int, stride: int | None, is_sized: boo
 
 
 def parsimonious(walk: Walk) -> Step:
-    """The smallest step within one paired standard error of the best."""
+    """The smallest step within one paired standard error of the best.
+
+    On few rows that error is so large that it would excuse losing much of the signal, so it is
+    capped. `walk.trifle` sets a floor.
+    """
     steps = sorted(walk.steps, key=lambda step: step.size)
-    return steps[within_one_error(np.array([step.scores for step in steps])).argmax()]
+    scores, blind_error = np.array([step.scores for step in steps]), walk.blind_error
+    if blind_error is None:
+        return steps[within_one_error(scores).argmax()]
+    error = (walk.validator.scoring.best_possible or 0) - scores.mean(axis=1).max()
+    least = min(walk.trifle * blind_error, _MOST_TRIFLING * error)
+    return steps[within_one_error(scores, least, _MOST_EXCUSED * blind_error).argmax()]
 
 
 def settle(walk: Walk, step: Step) -> IntArray:

@@ -11,8 +11,8 @@ from featsift.parameters import check_choice, check_number
 from featsift.progress import progress_bar
 from featsift.selectors.base import Selection
 from featsift.selectors.boosted.base import RanksByImportance
-from featsift.selectors.boosted.conclusion import conclude
-from featsift.selectors.boosted.path import best, parsimonious, settle
+from featsift.selectors.boosted.conclusion import conclude, conclude_unstarted
+from featsift.selectors.boosted.path import best, parsimonious, settle, steadied
 from featsift.selectors.boosted.walk import Step, Walk
 from featsift.selectors.candidates import Candidates
 from featsift.selectors.search import ModelSelector
@@ -65,11 +65,13 @@ class RecursiveSelector(RanksByImportance, ModelSelector):
         validator = Validator.build(
             self.estimator, data, self._eval_set, self.cv, self.scoring, seed
         ).resuming(self._journal)
-        validator = replace(validator, ranking=self._ranking(validator, candidates.columns))
+        validator = steadied(validator, self.scoring)
         floor = min(max(self.min_features_to_select, int(candidates.required.sum())), n_units)
         walk = Walk(validator, candidates, lambda: time.monotonic() >= deadline)
         step = answer = stop = None
         try:
+            ranking = self._ranking(validator, candidates.columns)
+            walk.validator = replace(validator, ranking=ranking)
             with progress_bar(type(self).__name__, None, self.verbose) as walk.report:
                 step = self._walk(walk, floor, self._stride(n_units)) or _leading(walk)
                 answer = (
@@ -79,7 +81,7 @@ class RecursiveSelector(RanksByImportance, ModelSelector):
             stop = "time"
         except KeyboardInterrupt:
             if not walk.steps:
-                raise
+                return conclude_unstarted(walk)
             stop = "interrupt"
         step = step or _leading(walk, by_score=self.rule == "improvement")
         return conclude(walk, step, answer, self.rule == "path", stop)

@@ -1,9 +1,11 @@
 """The steps of a recursive search: each fits one model per fold and may rank its columns."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from functools import cached_property
 
 import numpy as np
+from sklearn.dummy import DummyClassifier, DummyRegressor
 
 from featsift.arrays import BoolArray, FloatArray, IntArray
 from featsift.measures.scores import settled
@@ -40,7 +42,10 @@ class Step:
 
 @dataclass(eq=False)
 class Walk:
-    """Takes steps and keeps them. The first fits every unit and ignores the deadline."""
+    """Takes steps and keeps them. The first fits every unit and ignores the deadline.
+
+    A loss of up to `trifle` times `blind_error` counts as none, however sure it is.
+    """
 
     validator: Validator
     candidates: Candidates
@@ -48,6 +53,20 @@ class Walk:
     report: Callable[[float], None] = lambda n_steps: None
     steps: list[Step] = field(default_factory=list)
     n_fits: int = 0
+    trifle: float = 0.0
+
+    @cached_property
+    def blind_error(self) -> float | None:
+        """How far a model with no columns is from a perfect score; None for an unknown score."""
+        validator, scoring = self.validator, self.validator.scoring
+        if scoring.metric is None or scoring.best_possible is None:
+            return None
+        model = DummyRegressor() if scoring.data.task == "regression" else DummyClassifier()
+        learner = replace(validator.learner, estimator=model, settings={})
+        blind = replace(validator, learner=learner, ranking=None)
+        trials = [Trial(fold, np.arange(1)) for fold in range(len(validator.folds))]
+        scores = [blind.score(blind.fit(trial), trial) for trial in trials]
+        return scoring.best_possible - float(np.mean(scores))
 
     def start(self) -> Step:
         """Fit and rank all units."""

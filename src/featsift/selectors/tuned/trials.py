@@ -74,7 +74,9 @@ class Bench:
             columns: list[IntArray] = [
                 np.flatnonzero(support) for support in selector.fold_supports_
             ]
-            return Subsets(columns, selector, True, np.array([selector.search_score_]))
+            is_comparable = selector.scoring_ == self.validator.scoring.name
+            scores = np.array([selector.search_score_]) if is_comparable else None
+            return Subsets(columns, selector, True, scores)
         selectors = [self.fit_selector(params, fold) for fold in range(self.n_folds)]
         return Subsets([np.flatnonzero(s.support_) for s in selectors], selectors[-1], False)
 

@@ -1,0 +1,64 @@
+"""Tiny wide tables, and Ctrl-C before anything is finished."""
+
+import numpy as np
+import pytest
+from scipy.optimize import minimize_scalar
+from scipy.special import expit
+from sklearn.linear_model import Ridge
+from sklearn.metrics import log_loss
+
+from featsift import AutoSelector, Boruta, RecursiveAddition, RecursiveElimination
+from featsift.models.batch_metrics import METRICS
+from tests.selectors.boosted.support import chosen, classifier, fuse, linear
+
+
+def test_tempered_log_loss_is_that_of_the_best_shrinking():
+    rng = np.random.default_rng(0)
+    y = np.arange(400) % 2
+    odds = rng.normal(2 * y - 1, np.sqrt(2))  # These are the true log odds.
+    best = minimize_scalar(lambda t: log_loss(y, expit(t * odds)), bounds=(0, 1)).fun
+    chances = expit(np.array([1, 6])[:, None, None] * np.column_stack([-odds, odds]))
+    metric = METRICS["classification"]["neg_tempered_log_loss"]
+    assert metric.measure(y, chances, np.full(400, 1 / 400)) == pytest.approx(-best, abs=0.005)
+
+
+def test_only_the_default_score_on_few_rows_is_tempered():
+    X, y = linear(1000, 3)
+    names = [
+        RecursiveAddition(classifier(), cv=2, scoring=scoring).fit(X[:n], y[:n] > 0).scoring_
+        for n, scoring in [(999, None), (1000, None), (999, "neg_log_loss")]
+    ]
+    assert names == ["neg_tempered_log_loss", "neg_log_loss", "neg_log_loss"]
+
+
+@pytest.mark.parametrize("kind", [RecursiveElimination, AutoSelector])
+def test_a_large_standard_error_does_not_excuse_a_large_loss(kind):
+    n_excusable = 0
+    for seed in range(3):
+        X, y = linear(40, 60, slopes=(0,), seed=seed)
+        X[:, :20] += 0.5 * y[:, None]
+        selector = kind(Ridge(30), cv=4, scoring="neg_mean_squared_error", n_jobs=1).fit(X, y)
+        best = max(selector.path_, key=lambda point: point.score)
+        assert best.score - selector.search_score_ < 0.025 * y.var()
+        gaps = [best.fold_scores - point.fold_scores for point in selector.path_]
+        n_excusable += any(0.025 * y.var() < gap.mean() < gap.std(ddof=1) / 2 for gap in gaps)
+    assert n_excusable
+
+
+@pytest.mark.parametrize("kind", [RecursiveElimination, RecursiveAddition])
+@pytest.mark.parametrize(("size", "expected"), [("auto", list(range(12))), (3, [0, 1, 2])])
+@pytest.mark.parametrize("n_fits", [0, 2])
+def test_ctrl_c_in_the_first_step_stores_an_answer(kind, size, expected, n_fits):
+    selector = kind(fuse(n_fits), n_features_to_select=size, n_jobs=1)
+    with pytest.raises(KeyboardInterrupt):
+        selector.fit(*linear())
+    assert (selector.interrupted_, selector.path_, chosen(selector)) == (True, [], expected)
+    assert "interrupted" in selector.summary()["reason"][0]
+
+
+@pytest.mark.parametrize("n_fits", [0, 1])
+def test_ctrl_c_in_the_first_round_leaves_all_tentative(n_fits):
+    selector = Boruta(fuse(n_fits))
+    with pytest.raises(KeyboardInterrupt):
+        selector.fit(*linear())
+    assert (selector.interrupted_, selector.n_iter_, selector.tentative_.all()) == (True, 0, True)
