@@ -29,6 +29,7 @@ SELECTORS = {
     "PG-GFE auto": lambda: fs.PGGFE(),
     "PG-GFE one pass": lambda: fs.PGGFE(**HALF, elimination_rate=(1, 1)),
     "PG-GFE no evolution": lambda: fs.PGGFE(**HALF, n_generations=0),
+    "PG-GFE no ridge": lambda: fs.PGGFE(**HALF, linear_weight=0),
     "PG-GFE untrained": lambda: fs.PGGFE(**HALF, learning_rate=0),
     "PG-GFE formula alone": lambda: fs.PGGFE(**HALF, alpha=1, beta=1, gamma=0, n_generations=0),
 }

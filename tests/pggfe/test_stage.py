@@ -5,11 +5,14 @@ from itertools import combinations
 import numpy as np
 import pytest
 from scipy import sparse, special, stats
+from sklearn.linear_model import Ridge
+from sklearn.preprocessing import minmax_scale
 
 from featsift.data.dataset import Dataset
 from featsift.models.splits import make_folds
 from featsift.selectors.candidates import Candidates
 from featsift.selectors.pggfe import graph as graphs
+from featsift.selectors.pggfe import worth as worths
 from featsift.selectors.pggfe.confidence import rate_features
 from featsift.selectors.pggfe.evolution import Fitness, evolve_mask
 from featsift.selectors.pggfe.sample import take_sample
@@ -18,12 +21,18 @@ from featsift.selectors.pggfe.training import Trained
 D = 14
 
 
-def graph_of(X, Y):
-    rng = np.random.default_rng(0)
+def sample_of(X, Y):
     data = Dataset.build(X, Y)
     candidates = Candidates(np.arange(X.shape[1]), np.zeros(X.shape[1], bool), None)
-    sample, _ = take_sample(data, candidates, make_folds(5, data, 0), rng)
-    return graphs.build_graph(sample, np.arange(X.shape[0]), rng)
+    return take_sample(data, candidates, make_folds(5, data, 0), np.random.default_rng(0))[0]
+
+
+def graph_of(X, Y):
+    return graphs.build_graph(sample_of(X, Y), np.arange(X.shape[0]), np.random.default_rng(0))
+
+
+def worth_of(trained):
+    return worths.combined_worth(trained, np.zeros(D), 0)
 
 
 def correlated_table(seed):
@@ -71,13 +80,18 @@ def test_gamma_zero_is_the_published_formula():
     agreement = [np.mean([cosine(h[i], other) for other in h[edges[i] > 0]]) for i in range(D)]
     uncertainty = [np.var([cosine(h[i], label) for label in trained.labels]) for i in range(D)]
     expected = special.expit(1.5 * stats.zscore(agreement) - 0.7 * stats.zscore(uncertainty))
-    assert rate_features(trained, graph, 1.5, 0.7, 0).values == pytest.approx(expected, abs=1e-6)
+    assert rate_features(trained, graph, worth_of(trained), 1.5, 0.7, 0).values == pytest.approx(
+        expected, abs=1e-6
+    )
 
 
 @pytest.mark.parametrize("seed", range(6))
 def test_evolution_finds_the_best_mask(seed):
     graph, trained = graph_of(*correlated_table(0)), made_up_training(seed)
-    fitness = Fitness.of(trained, graph, rate_features(trained, graph, 1, 1, 1), 0.5, 0.5)
+    worth = worth_of(trained)
+    fitness = Fitness.of(
+        trained, graph, worth, rate_features(trained, graph, worth, 1, 1, 1), 0.5, 0.5
+    )
     choices = [chosen for size in (3, 4, 5) for chosen in combinations(range(1, D), size)]
     masks = np.array([np.isin(np.arange(D), chosen) for chosen in choices])
     found = evolve_mask(fitness, np.arange(D) > 0, (3, 5), 0.3, 50, 100, np.random.default_rng(0))
@@ -86,13 +100,39 @@ def test_evolution_finds_the_best_mask(seed):
 
 def test_fitness_has_three_terms():
     graph, trained = graph_of(*correlated_table(0)), made_up_training(0)
-    confidence = rate_features(trained, graph, 1, 1, 1)
+    worth = worth_of(trained)
+    confidence = rate_features(trained, graph, worth, 1, 1, 1)
     masks = np.array([np.isin(np.arange(D), chosen) for chosen in ([], [0], [1], [0, 1])])
-    loss = Fitness.of(trained, graph, confidence, 0, 0)(masks)
+    loss = Fitness.of(trained, graph, worth, confidence, 0, 0)(masks)
     assert loss[0] == 0
     assert loss[3] > loss[1] + loss[2] + 0.01  # Columns 0 and 1 stand in for each other.
-    kept = Fitness.of(trained, graph, confidence, 0, 1)(masks) - loss
+    kept = Fitness.of(trained, graph, worth, confidence, 0, 1)(masks) - loss
     assert kept == pytest.approx(1 - masks.mean(axis=1))
-    disturbed = Fitness.of(trained, graph, confidence, 1, 0)(masks) - loss
+    disturbed = Fitness.of(trained, graph, worth, confidence, 1, 0)(masks) - loss
     shaken = np.abs(sparse.csc_array(confidence.influence)[:, [0]]).sum()
     assert disturbed[1] == pytest.approx((confidence.values[0] + shaken) / D)
+
+
+@pytest.mark.parametrize("seed", [0, 1], ids=["dense", "sparse"])
+@pytest.mark.parametrize("is_joint", [True, False])
+def test_linear_worth_is_the_loss_of_refitting_without_the_feature(seed, is_joint, monkeypatch):
+    monkeypatch.setattr(worths, "_MAX_JOINT", D if is_joint else 2)
+    X, Y = correlated_table(seed)
+    points, sample = minmax_scale(X), sample_of(sparse.csr_array(X) if seed else X, Y)
+    ridge = worths.Ridge(sample, np.arange(len(X)), np.random.default_rng(0))
+    ridge.worth(sample)
+    is_kept = np.arange(D) != 3
+    ridge.keep(is_kept)
+    penalty = worths.PENALTY * (points if is_joint else points[:, is_kept]).var(axis=0).mean()
+
+    def loss(columns):
+        model = Ridge(alpha=penalty * len(X)).fit(points[:, columns], Y)
+        errors = model.predict(points[:, columns]) - Y
+        return (errors**2).sum() / len(X) + penalty * (model.coef_**2).sum()
+
+    kept = np.flatnonzero(is_kept)
+    expected = [
+        loss(kept[kept != j]) - loss(kept) if is_joint else Y.var(axis=0).sum() - loss([j])
+        for j in kept
+    ]
+    assert ridge.worth(sample.keep_units(is_kept)) == pytest.approx(expected, rel=2e-3, abs=1e-7)

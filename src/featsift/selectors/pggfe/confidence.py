@@ -25,7 +25,7 @@ class Confidence:
 
 
 def rate_features(
-    trained: Trained, graph: Graph, alpha: float, beta: float, gamma: float
+    trained: Trained, graph: Graph, worth: FloatArray, alpha: float, beta: float, gamma: float
 ) -> Confidence:
     """sigmoid(alpha * agreement - beta * uncertainty + gamma * worth), each term standardised."""
     features, labels = _directions(trained.features), _directions(trained.labels)
@@ -36,7 +36,6 @@ def rate_features(
     # The variance over labels of a feature's cosine with them, without the table of all pairs.
     uncertainty = np.sum(features @ np.cov(labels.T, bias=True) * features, axis=1)
     # Compressed, because a few features are worth a thousand times the rest.
-    worth = gate_worth(trained)
     worth = worth - np.median(worth)
     worth = standardize(np.arcsinh(worth / max(float(np.abs(worth).mean()), 1e-30)))
     values = special.expit(
@@ -45,14 +44,6 @@ def rate_features(
     slope = alpha * values * (1 - values) / max(float(agreement.std()), 1e-3)
     neighbors.data *= slope[owners] * (agreement[owners] - cosines)
     return Confidence(values, neighbors)
-
-
-def gate_worth(trained: Trained) -> FloatArray:
-    """The rise in loss if a feature goes, were the loss a parabola around its trained gate.
-
-    With curvature h and best gate g, that is h/2 (g - 0)^2 - h/2 (g - 1)^2.
-    """
-    return trained.sensitivity * (trained.gates - 0.5)
 
 
 def _directions(embeddings: FloatArray) -> FloatArray:

@@ -14,6 +14,7 @@ from featsift.selectors.pggfe.graph import build_graph
 from featsift.selectors.pggfe.network import Optimizer, initial_weights
 from featsift.selectors.pggfe.sample import Sample
 from featsift.selectors.pggfe.training import train
+from featsift.selectors.pggfe.worth import Ridge, combined_worth
 
 if TYPE_CHECKING:
     from featsift.selectors.pggfe.selector import PGGFE
@@ -44,6 +45,7 @@ class Elimination:
         self.rows = np.unique(np.concatenate([rows for fold in folds for rows in fold]))
         weights = initial_weights(len(required), sample.labels.shape[1], rng)
         self.optimizer = Optimizer(weights, settings.learning_rate)
+        self.ridge = Ridge(sample, self.rows, rng)
         self.state = self._rate(np.arange(len(required)), None)
 
     def removal_bounds(self, floor: int) -> tuple[int, int]:
@@ -65,6 +67,7 @@ class Elimination:
             settings.n_generations,
             self.rng,
         )
+        self.ridge.keep(is_kept[self.sample.unit_of])
         self.sample = self.sample.keep_units(is_kept)
         self.optimizer.keep_features(is_kept)
         self.state = self._rate(alive[is_kept], confidence[is_kept])
@@ -76,9 +79,12 @@ class Elimination:
         trained = train(
             self.optimizer, graph, self.sample, self.folds, settings.n_steps, self.device, self.rng
         )
-        confidence = rate_features(trained, graph, settings.alpha, settings.beta, settings.gamma)
+        worth = combined_worth(trained, self.ridge.worth(self.sample), settings.linear_weight)
+        confidence = rate_features(
+            trained, graph, worth, settings.alpha, settings.beta, settings.gamma
+        )
         self.fitness = Fitness.of(
-            trained, graph, confidence, settings.stability_weight, settings.size_weight
+            trained, graph, worth, confidence, settings.stability_weight, settings.size_weight
         )
         drift = 0.0 if before is None else float(np.abs(confidence.values - before).mean())
         return State(alive, confidence.values, drift, trained.loss)

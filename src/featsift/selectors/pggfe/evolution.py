@@ -6,7 +6,7 @@ import numpy as np
 from scipy import sparse
 
 from featsift.arrays import BoolArray, FloatArray
-from featsift.selectors.pggfe.confidence import Confidence, gate_worth
+from featsift.selectors.pggfe.confidence import Confidence
 from featsift.selectors.pggfe.graph import Graph
 from featsift.selectors.pggfe.training import Trained
 
@@ -35,9 +35,13 @@ class Fitness:
 
     @classmethod
     def of(
-        cls, trained: Trained, graph: Graph, confidence: Confidence, *weights: float
+        cls,
+        trained: Trained,
+        graph: Graph,
+        worth: FloatArray,
+        confidence: Confidence,
+        *weights: float,
     ) -> "Fitness":
-        worth = gate_worth(trained)
         unit = max(float(np.abs(worth).mean()), 1e-30)
         # Scaled so that the overlaps of a feature never outweigh its own curvature.
         crowd = np.maximum(graph.feature_feature.sum(axis=1), 1.0)

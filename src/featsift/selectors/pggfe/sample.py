@@ -17,7 +17,8 @@ _MIN_ROWS = 2**12
 _MAX_DENSE_CELLS = 2**26
 #: Below this share of non-zero entries, sparse products beat BLAS.
 _SPARSE_DENSITY = 0.04
-RARITY = 0.25
+#: A row's priority is its rarest label's count to minus this power.
+_RARITY = 0.25
 
 
 @dataclass(frozen=True, eq=False)
@@ -72,7 +73,7 @@ def take_sample(
     labels = data.target.indicators
     is_unlabelled = sparse.csr_array(np.diff(labels.indptr)[:, None] == 0)
     labels = sparse.hstack([labels, is_unlabelled], format="csr", dtype=np.float32)
-    rarity = np.maximum(labels.sum(axis=0), 1) ** -RARITY
+    rarity = np.maximum(labels.sum(axis=0), 1) ** -_RARITY
     priority = np.maximum.reduceat(rarity[labels.indices], labels.indptr[:-1]).astype(np.float64)
 
     pool = np.arange(data.n_rows) if data.weights is None else np.flatnonzero(data.weights)

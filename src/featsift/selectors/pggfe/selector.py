@@ -64,8 +64,11 @@ class PGGFE(SizedSelector):
     n_features_to_select : int, float or "auto", default="auto"
         A count or a share. "auto" stops when confidence settles or held-out performance drifts.
     alpha, beta, gamma : float, default=0.1, 0.1, 2.0
-        Weights in the confidence of agreement, uncertainty and the worth learned by the network.
-        `gamma=0` leaves the published formula.
+        Weights in the confidence of agreement, uncertainty and worth, the loss that a removal
+        causes. `gamma=0` leaves the published formula.
+    linear_weight : float, default=1.0
+        How much a feature's use to a ridge regression counts in its worth, beside its use to the
+        network's neighbour vote.
     stability_weight, size_weight : float, default=0.5, 0.5
         Weights in a mask's fitness, beside the loss it causes, of the confidence it disturbs and
         the share it keeps.
@@ -113,6 +116,7 @@ class PGGFE(SizedSelector):
     alpha: float = 0.1
     beta: float = 0.1
     gamma: float = 2.0
+    linear_weight: float = 1.0
     stability_weight: float = 0.5
     size_weight: float = 0.5
     elimination_rate: tuple[float, float] = (0.1, 0.2)
@@ -131,7 +135,7 @@ class PGGFE(SizedSelector):
 
     def _check_parameters(self) -> None:
         weights = ("alpha", "beta", "gamma", "stability_weight", "size_weight", "learning_rate")
-        for name in (*weights, "confidence_tolerance", "performance_tolerance"):
+        for name in (*weights, "linear_weight", "confidence_tolerance", "performance_tolerance"):
             check_number(name, getattr(self, name), 0)
         for name, least in (("population_size", 2), ("n_generations", 0), ("n_steps", 1)):
             check_number(name, getattr(self, name), least, whole=True)
