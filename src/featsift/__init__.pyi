@@ -1,0 +1,37 @@
+from . import metrics as metrics
+from . import plot as plot
+from .assessment.column_audit import audit as audit
+from .assessment.comparison import compare as compare
+from .assessment.nested import assess as assess
+from .assessment.saved import load_selection as load_selection
+from .assessment.saved import save_selection as save_selection
+from .data.files import read_table as read_table
+from .models.lm_network import LMNetworkRegressor as LMNetworkRegressor
+from .models.mlknn import MLkNN as MLkNN
+from .models.per_label import PerLabel as PerLabel
+from .models.stratification import IterativeStratifiedKFold as IterativeStratifiedKFold
+from .models.time_split import TimeOrderedSplit as TimeOrderedSplit
+from .reporting import save_report as save_report
+from .selectors.auto import AutoSelector as AutoSelector
+from .selectors.boosted.addition import RecursiveAddition as RecursiveAddition
+from .selectors.boosted.boruta import Boruta as Boruta
+from .selectors.boosted.elimination import RecursiveElimination as RecursiveElimination
+from .selectors.filters.importance import ImportanceSelector as ImportanceSelector
+from .selectors.filters.information import InformationSelector as InformationSelector
+from .selectors.filters.mrmr import MRMR as MRMR
+from .selectors.filters.mrmr_importance import MRMRImportance as MRMRImportance
+from .selectors.filters.two_stage import TwoStageFilter as TwoStageFilter
+from .selectors.filters.univariate import UnivariateSelector as UnivariateSelector
+from .selectors.multilabel.joint_sparse import JointSparseSelector as JointSparseSelector
+from .selectors.multilabel.mlaco import MLACO as MLACO
+from .selectors.pggfe import PGGFE as PGGFE
+from .selectors.stability import StabilitySelector as StabilitySelector
+from .selectors.tuned import TunedSelector as TunedSelector
+from .selectors.wrappers.annealing import AnnealingSelector as AnnealingSelector
+from .selectors.wrappers.ant_colony import AntColonySelector as AntColonySelector
+from .selectors.wrappers.genetic import GeneticSelector as GeneticSelector
+from .selectors.wrappers.nsga2 import NSGA2Selector as NSGA2Selector
+from .selectors.wrappers.particle_swarm import ParticleSwarmSelector as ParticleSwarmSelector
+from .selectors.wrappers.sequential import SequentialSelector as SequentialSelector
+
+__version__: str
