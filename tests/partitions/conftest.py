@@ -3,6 +3,6 @@ import pytest
 
 
 @pytest.fixture(autouse=True)
-def _in_this_thread():
+def _scheduler():
     with dask.config.set(scheduler="synchronous"):
         yield

@@ -8,9 +8,9 @@ import numpy as np
 from scipy import sparse
 
 from featsift.arrays import Array, BoolArray, FloatArray, IntArray, Matrix
-from featsift.data.by_column import ByColumn, aligned_zeros, by_column, frozen, strips_of
+from featsift.data.by_column import ByColumn, aligned_zeros, by_column, frozen, map_strips
 from featsift.data.ordering import sort_columns
-from featsift.parallel import kernel, thread_map
+from featsift.parallel import kernel
 
 MAX_BINS = 10
 _FEW_VALUES = 16
@@ -55,11 +55,14 @@ class Coding(NamedTuple):
         for column, totals in self.level_weights.items():
             levels = values[:, column].astype(np.intp)
             codes[column], n_levels[column] = _code_category(levels, totals)
-        for strip in strips_of(values):
-            block, starts = by_column(values[:, strip], np.float64), self.starts[strip.start :]
-            ordered = self.ascending, self.weights, starts
+
+        def code_strip(strip: slice, raw: Array) -> None:
+            block = by_column(raw, np.float64)
+            ordered = self.ascending, self.weights, self.starts[strip.start :]
             out = codes[strip].ravel(), n_levels[strip]
             _code_by_quantile(block.entries, block.starts, *ordered, *limits, *out)
+
+        map_strips(code_strip, values)
         return Bins(by_column(codes.T), n_levels)
 
 
@@ -91,8 +94,8 @@ def bin_columns(
     starts = values.indptr.astype(np.intp) if is_sparse else np.arange(n_columns + 1) * n_rows
     codes, n_levels = np.empty(starts[-1], np.uint8), np.zeros(n_columns, np.intp)
 
-    def bin_strip(strip: slice) -> None:
-        block = by_column(values[:, strip], None if values.dtype == np.int64 else np.float64)
+    def bin_strip(strip: slice, raw: Matrix) -> None:
+        block = by_column(raw, None if values.dtype == np.int64 else np.float64)
         out, levels = codes[starts[strip.start] : starts[strip.stop]], n_levels[strip]
         for column in np.flatnonzero(is_category[strip]):
             own = slice(*block.starts[column : column + 2])
@@ -105,13 +108,14 @@ def bin_columns(
         block = block._replace(entries=frozen(block.entries.astype(np.float64, copy=False)))
         ordered: tuple[Array, ...]
         if weights is None and not is_sparse:  # Sorting is five times faster than argsort.
-            ascending = np.sort(block.entries.reshape(-1, n_rows), axis=1).ravel()
+            lines = raw.T if raw.dtype == np.float32 else block.entries.reshape(-1, n_rows)
+            ascending = np.sort(np.ascontiguousarray(lines)).astype(np.float64, copy=False).ravel()
             ordered = ascending, np.ones(len(ascending)), block.starts.copy()
         else:
             ordered = sort_columns(block, weights)[:3]
         _code_by_quantile(block.entries, block.starts, *ordered, n_bins, few, out, levels)
 
-    thread_map(bin_strip, strips_of(values))
+    map_strips(bin_strip, values)
     rows = values.indices.astype(np.int32, copy=False) if is_sparse else np.empty(0, np.int32)
     return Bins(ByColumn(frozen(codes), frozen(starts), frozen(rows), n_rows, is_sparse), n_levels)
 

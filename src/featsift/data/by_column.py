@@ -1,6 +1,7 @@
 """Dense and sparse matrices in the one layout that column kernels read."""
 
-from typing import NamedTuple
+from collections.abc import Callable
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import DTypeLike
@@ -11,8 +12,7 @@ from featsift.parallel import spans, thread_map
 
 _STRIP_CELLS = 2**17
 #: Narrower strips of a row-major matrix would use a part of each cache line only.
-_MIN_STRIP_WIDTH = 8
-_MAX_STRIP_CELLS = 2**20
+_BAND_WIDTH = 16
 _TRANSPOSED_SIDE = 256
 _CACHE_LINE = 64
 
@@ -49,13 +49,22 @@ def by_column(values: Matrix, dtype: DTypeLike | None = None) -> ByColumn:
     )
 
 
-def strips_of(values: Matrix) -> list[slice]:
-    """Runs of columns with about as many stored entries as fit the cache."""
+def map_strips(function: Callable[[slice, Matrix], Any], values: Matrix) -> list[Any]:
+    """`function(strip, values[:, strip])` for runs of columns that about fit the cache."""
     n_rows, n_columns = values.shape
-    height = values.nnz // n_columns + 1 if sparse.issparse(values) else n_rows
-    is_row_major = not sparse.issparse(values) and not values.flags.f_contiguous
-    least = min(_MIN_STRIP_WIDTH, _MAX_STRIP_CELLS // height) if is_row_major else 1
-    return spans(n_columns, max(least, _STRIP_CELLS // height))
+    is_sparse = sparse.issparse(values)
+    width = _STRIP_CELLS // (values.nnz // n_columns + 1 if is_sparse else n_rows)
+    if is_sparse or values.flags.f_contiguous or width >= _BAND_WIDTH:
+        return thread_map(lambda strip: function(strip, values[:, strip]), spans(n_columns, width))
+
+    def of_band(band: slice) -> list[Any]:
+        def moved(strip: slice, block: Matrix) -> Any:
+            return function(slice(band.start + strip.start, band.start + strip.stop), block)
+
+        return map_strips(moved, _column_major(values[:, band], values.dtype))
+
+    bands = thread_map(of_band, spans(n_columns, _BAND_WIDTH))
+    return [result for results in bands for result in results]
 
 
 def frozen(array: Array) -> Array:

@@ -28,7 +28,9 @@ def open_folder(path: str | os.PathLike[str], target: str | Sequence[str]) -> tu
     try:
         from dask.dataframe.dask_expr import read_parquet
     except ImportError as error:
-        raise ImportError('A folder is read by Dask: pip install "featsift[dask]".') from error
+        raise ImportError(
+            'A folder is read by Dask: install featsift with the extra "dask".'
+        ) from error
 
     folder = Path(path)
     if not folder.is_dir():

@@ -7,8 +7,8 @@ import numpy as np
 from scipy import sparse
 
 from featsift.arrays import FloatArray, IntArray, Matrix
-from featsift.data.by_column import ByColumn, by_column, strips_of
-from featsift.parallel import kernel, thread_map
+from featsift.data.by_column import ByColumn, by_column, map_strips
+from featsift.parallel import kernel
 
 
 class Ordered(NamedTuple):
@@ -55,15 +55,15 @@ def rank_columns(values: Matrix, weights: FloatArray | None) -> Matrix:
     starts = values.indptr if is_sparse else np.arange(values.shape[1] + 1) * values.shape[0]
     ranks = np.empty(starts[-1], dtype)
 
-    def rank_strip(strip: slice) -> None:
-        ordered = sort_columns(by_column(values[:, strip], np.float64), weights)
+    def rank_strip(strip: slice, block: Matrix) -> None:
+        ordered = sort_columns(by_column(block, np.float64), weights)
         sorted_ranks = _mid_ranks(ordered.values, ordered.weights, ordered.starts)
         is_stored = ordered.positions >= 0
         if is_sparse:
             sorted_ranks -= np.repeat(sorted_ranks[~is_stored], np.diff(ordered.starts))
         ranks[starts[strip.start] :][ordered.positions[is_stored]] = sorted_ranks[is_stored]
 
-    thread_map(rank_strip, strips_of(values))
+    map_strips(rank_strip, values)
     if is_sparse:
         return sparse.csc_array((ranks, values.indices, values.indptr), shape=values.shape)
     return ranks.reshape(values.shape, order="F")

@@ -10,6 +10,7 @@ import numpy as np
 
 from featsift.arrays import Array, FloatArray, IntArray
 from featsift.data.bins import Coding, bin_limits
+from featsift.data.by_column import by_column
 from featsift.data.part import Views
 from featsift.data.partitions import add_and_top, sum_blocks
 
@@ -73,9 +74,9 @@ def _count(
     block: Array, weights: FloatArray | None, cuts: dict[int, FloatArray]
 ) -> tuple[FloatArray, FloatArray]:
     """Per bucket of each column: its weight; its least value, negated, and its greatest."""
-    totals, tops = [], []
+    totals, tops, store = [], [], by_column(block)
     for column, own in cuts.items():
-        entries, amounts = block[:, column], weights
+        entries, amounts = store.entries[slice(*store.starts[column : column + 2])], weights
         if amounts is None:
             ascending, amounts = np.sort(entries), np.ones(len(entries))
         else:

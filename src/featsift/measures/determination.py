@@ -12,10 +12,10 @@ import numpy as np
 from scipy import sparse
 
 from featsift.arrays import BoolArray, FloatArray, IntArray, Matrix
-from featsift.data.by_column import by_column, strips_of
+from featsift.data.by_column import by_column, map_strips
 from featsift.data.ordering import rank_columns, sort_columns
 from featsift.data.target import Target
-from featsift.parallel import kernel, thread_map
+from featsift.parallel import kernel
 
 #: A test needs the variance that about five rows of a class give; fewer can meet by chance.
 _LEAST_SPREAD = 8.0
@@ -56,8 +56,8 @@ def measure_determination(values: Matrix, is_category: BoolArray, target: Target
         outputs = target.indicators.astype(np.float64)
     totals = np.array([outputs.sum(axis=0), (outputs**2).sum(axis=0)])
 
-    def of_strip(strip: slice) -> FloatArray:
-        block = by_column(values[:, strip], np.float64)
+    def of_strip(strip: slice, own: Matrix) -> FloatArray:
+        block = by_column(own, np.float64)
         ordered = sort_columns(block, None)
         if block.is_sparse:
             rows = np.append(block.rows, -1)[ordered.positions].astype(np.intp)
@@ -73,7 +73,7 @@ def measure_determination(values: Matrix, is_category: BoolArray, target: Target
         shares = np.where(spread >= _LEAST_SPREAD, 1 - loss / np.maximum(spread, 1), 0)
         return np.column_stack([shares.max(axis=1), shares.argmax(axis=1), counts])
 
-    share, label, n_pairs, cubes, most = np.concatenate(thread_map(of_strip, strips_of(values))).T
+    share, label, n_pairs, cubes, most = np.concatenate(map_strips(of_strip, values)).T
     ceiling = 1 - cubes / float(n_rows) ** 3
     return Determination(share, label.astype(np.intp), n_pairs, ceiling, most.astype(np.intp))
 
