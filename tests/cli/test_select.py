@@ -139,6 +139,16 @@ def test_a_files_other_labels_are_no_candidates(run):
     assert list(result["left_out"].values()) == ["another label of the file"] * 5
 
 
+def test_a_scorer_of_scikit_learn_serves_several_labels(run, table):
+    labels = pl.DataFrame(basic_labels()[1], schema=["tag_a", "tag_b", "tag_c"])
+    table.drop("churn").hstack(labels).write_csv("tags.csv")
+    result = run.json("select tags.csv --target tag_* --method mrmr -k 2 --scoring roc_auc")
+    assert (result["assessment"]["scoring"], result["assessment"]["score"] > 0.9) == (
+        "roc_auc",
+        True,
+    )
+
+
 def test_task_overrides_the_guess(run, table):
     table.with_columns(churn=signal(basic()[0]).round().astype(int)).write_csv("basic.csv")
     tasks = [run.json(f"{QUICK} --method mrmr {o}")["task"] for o in ("", "--task regression")]
@@ -168,6 +178,7 @@ def test_the_searches_share_the_time_budget(run, table, monkeypatch):
         ("--target churn --model tree", "--model must be one of"),
         ("--target churn --model network", "regression only"),
         ("--target churn --method mrmr --scoring roc-auc", "Did you mean 'roc_auc'"),
+        ("--target x0 --method mrmr --scoring roc_auc", "does not suit this target"),
         ("--target churn --time-budget nan", "--time-budget must be"),
         ("--target churn --method pggfe --set alpah=1", "Did you mean 'alpha'"),
         ("--target churn --method pggfe --set alpha", "NAME=VALUE"),

@@ -157,7 +157,7 @@ def save_selection(
         interrupted=selector.interrupted_,
         reading=describe(reading or {}),
         command=command,
-        assessment=assessment and describe(assessment.to_dict()),
+        assessment=None if assessment is None else describe(assessment.to_dict()),
     )
     _check(saved)
     heading = {"format": FORMAT, "version": VERSION, "featsift_version": version("featsift")}
@@ -215,7 +215,7 @@ def _parse(content: bytes) -> SavedSelection:
             f"It has format version {found}, and this featsift reads up to {VERSION}: upgrade."
         )
     known = {key.name: document[key.name] for key in fields(SavedSelection) if key.name in document}
-    saved = SavedSelection(**{"selected": None, "columns": None} | known)
+    saved = SavedSelection(**dict.fromkeys(["selected", "columns"]) | known)
     _check(saved)
     return saved
 

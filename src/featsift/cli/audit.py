@@ -7,7 +7,7 @@ from featsift.cli.wording import aligned, say, say_json
 def audit(
     file: File, *, roles: Roles, task: Task = "auto", as_json: AsJson = False, reading: Reading
 ) -> None:
-    """List suspected leaks, identifiers, constants, copies and nearly empty columns."""
+    """List suspected leaks, identifiers, constants and copies."""
     from featsift.cli.findings import describe_table, table_object
     from featsift.cli.job import Job
     from featsift.parallel import using_cores

@@ -3,9 +3,12 @@
 import warnings
 from typing import Any
 
+from sklearn.dummy import DummyClassifier, DummyRegressor
+
 from featsift.cli.job import Job
 from featsift.cli.methods import build_selector, read_settings, read_value, settable
 from featsift.cli.options import Search
+from featsift.models.batch_metrics import METRICS
 from featsift.models.learner import Learner
 from featsift.models.named import MODELS, named_model, search_space
 from featsift.models.scoring import Scoring
@@ -50,8 +53,25 @@ def _judge(job: Job, search: Search) -> dict[str, Any]:
     settings = read_settings(search.settings).items()
     own = {n.removeprefix(_OF_MODEL): v for n, v in settings if n.startswith(_OF_MODEL)}
     model = named_model(search.model, job.task, own, is_sparse=job.is_sparse)
-    Scoring.resolve(search.scoring, Learner(model, job.outline, job.seed))
+    _check_suits(Scoring.resolve(search.scoring, Learner(model, job.outline, job.seed)))
     return {"estimator": model, "scoring": search.scoring}
+
+
+def _check_suits(scoring: Scoring) -> None:
+    """A scikit-learn scorer shows only in use which targets it takes."""
+    if scoring.scorer is None:
+        return
+    task, X, y = scoring.data.task, scoring.data.values, scoring.data.target.original
+    blind = DummyRegressor() if task == "regression" else DummyClassifier()
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            scoring.scorer(blind.fit(X, y), X, y)
+    except (ValueError, AttributeError) as error:
+        usual = ", ".join(name for name, kind in METRICS[task].items() if not kind.is_binary)
+        raise ValueError(
+            f"--scoring {scoring.name} does not suit this target ({str(error).rstrip('.')}). "
+            f"Among those that do: {usual}."
+        ) from None
 
 
 def _in_time_order(job: Job, selector: Any) -> Any:

@@ -9,7 +9,7 @@ from typing import Any
 
 def unbundled(command: Callable[..., None]) -> Callable[..., None]:
     """The command as Typer needs it: each dataclass parameter is replaced by its fields."""
-    parameters, bundles = [], {}
+    parameters, bundles = list[inspect.Parameter](), {}
     for parameter in inspect.signature(command).parameters.values():
         if isinstance(kind := parameter.annotation, type) and is_dataclass(kind):
             bundles[parameter.name] = kind

@@ -37,7 +37,7 @@ def compare(
     machine: Machine,
     reading: Reading,
 ) -> None:
-    """Score several methods on the same held-out rows, beside all columns."""
+    """Score several methods on the same held-out rows."""
     named = [method_named(name.strip()) for entry in method or [] for name in entry.split(",")]
     if repeats > 1 and roles.time is not None:
         raise ValueError("--repeats reshuffles the rows, which --time forbids.")

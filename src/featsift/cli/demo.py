@@ -9,7 +9,7 @@ from typing import Annotated, Any
 from featsift.cli.options import Machine, Reading, Roles, Screening, Search, option
 from featsift.cli.wording import say
 
-_N_ROWS, _N_NOISE = 2000, 20
+_N_ROWS, _N_NOISE = 3000, 12
 CAUSES = ("months_subscribed", "contract", "support_calls", "monthly_fee")
 
 
@@ -19,7 +19,7 @@ def demo(
         Path | None, option("DIR", "Write here, not to a new temporary folder.", "--out", "-o")
     ] = None,
 ) -> None:
-    """Run select on a generated table of customers; nothing is downloaded."""
+    """Run select on a generated table of customers."""
     from featsift.cli.request import Request
     from featsift.cli.run import run_selection
     from featsift.data.files.atomic import write_text

@@ -69,7 +69,8 @@ class Outcome:
         share = f"{len(selected):,} of {counted(len(job.study.X.names), 'column')}"
         lines.append(f"{self.request.method} kept {share}{', best first:' if selected else '.'}")
         lines += [f"  {name}" for name in selected]
-        lines += textwrap.wrap(getattr(self.selector, "explanation_", ""), _WIDTH)
+        if explanation := getattr(self.selector, "explanation_", None):
+            lines += ["", *textwrap.wrap(explanation, _WIDTH)]
         if self.assessment is None:
             return [*lines, "", "Not assessed: what dropping the rest costs is unknown."]
         shown = replace(self.assessment, names=list(map(visible, self.assessment.names)))

@@ -59,7 +59,8 @@ class Request:
     def code(self, job: Job, selector: Any) -> str:
         """Python that gives the same selection and assessment, below the command as a comment."""
         imports = {"from featsift.data.files.roles import read_study"}
-        reading = given(self.roles) | given(self.reading) | {"sample": job.sample}
+        reading = given(self.roles) | given(self.reading)
+        reading["sample"] = job.sample
         if leaks := [suspect.name for suspect in job.suspects if not suspect.excuse]:
             reading["drop"] = [*reading.get("drop", []), *leaks]
         quiet = {"verbose": False, "checkpoint": None}

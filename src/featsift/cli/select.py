@@ -35,7 +35,7 @@ def select(
     machine: Machine,
     reading: Reading,
 ) -> None:
-    """Choose the columns of FILE to keep, and say what dropping the rest costs."""
+    """Choose the columns to keep, and say what that costs."""
     method = method_named(method)
 
     from featsift.cli.request import Request
