@@ -231,12 +231,14 @@ def test_a_stopped_assessment_does_not_lose_the_selection(run, table, monkeypatc
     assert featsift.load_selection("out").selected == ["x2", "x4"]
 
 
-def test_a_checkpoint_spares_all_fits(run, table, monkeypatch):
+def test_a_checkpoint_spares_the_fits(run, table, monkeypatch):
+    fits, fit = [], Learner.fit
+    monkeypatch.setattr(Learner, "fit", lambda *a, **k: fits.append(1) or fit(*a, **k))
     line = f"{BASIC} --method rfe --set cv=2 --set model__n_estimators=5 --folds 2 --checkpoint c"
-    first = run.json(line)
+    first, n_fits = run.json(line), len(fits)
     assert "other" in run.error(f"{line} --drop x0")
-    monkeypatch.setattr(Learner, "fit", press_ctrl_c)
     assert run.json(line) == first
+    assert len(fits) - n_fits < n_fits / 10
 
 
 def test_help_imports_nothing_heavy():
