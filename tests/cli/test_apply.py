@@ -165,6 +165,21 @@ def test_reading_options_are_remembered_where_they_are_needed(run):
     assert read_columns("o.csv", date_order="dmy").X.rows() == [(1.5, date(2024, 2, 1))]
 
 
+@pytest.mark.parametrize(
+    ("reading", "content"),
+    [
+        ({"skip_rows": [2]}, "column_1,b\nkg,m\n1,2\n3,4\n"),
+        ({"skip_rows": [2]}, "column_1,b\n1,2\n3,4\n"),
+        ({"header_row": 0}, "1,2\n3,4\n"),
+        ({"header_row": 2}, "column_1,b\n1,2\n3,4\n"),
+    ],
+)
+def test_a_remembered_layout_never_costs_a_row(run, reading, content):
+    selection("column_1", reading=reading)
+    Path("t.csv").write_text(content)
+    assert run("apply s.json t.csv -o -")[1] == "column_1\n1\n3\n"
+
+
 @pytest.mark.parametrize("out", ["t.csv", "./t.csv", "link.csv", "twin.csv", "s.json"])
 def test_an_input_is_never_overwritten(run, source, out):
     os.symlink("t.csv", "link.csv")

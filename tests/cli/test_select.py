@@ -160,6 +160,7 @@ def test_the_searches_share_the_time_budget(run, table, monkeypatch):
     monkeypatch.setattr(featsift, "assess", lambda s, **_: budgets.append(s.time_budget))
     run.json(f"{BASIC} --method sequential --model linear --time-budget 600")
     assert budgets == [100]
+    assert "The time budget ran out" in run(f"{QUICK} --method genetic --time-budget 1e-6")[1]
 
 
 @pytest.mark.parametrize(

@@ -14,6 +14,7 @@ from featsift.cli.wording import say, say_json, tell
 from featsift.data.files.atomic import write_text
 from featsift.measures.kept import redundancy_among_kept
 from featsift.report.names import counted, visible
+from featsift.report.verdict import ran_out_of_time
 
 _WIDTH = 100
 
@@ -50,21 +51,16 @@ class Outcome:
             "method": self.request.method,
             "selected": self.selected,
             "interrupted": isinstance(self.failure, KeyboardInterrupt),
-            "timed_out": self._is_timed_out,
+            "timed_out": ran_out_of_time(self.selector),
             "assessment": self.assessment and self.assessment.to_dict(),
         }
-
-    @property
-    def _is_timed_out(self) -> bool:
-        selector = self.selector
-        return getattr(selector, "timed_out_", getattr(selector, "stop_reason_", "") == "time")
 
     def _as_lines(self) -> list[str]:
         job, selected = self.job, self.selected
         lines = [*leak_lines(job.suspects, selected), *describe_table(job), ""]
         if self.selector.interrupted_:
             lines.append("Interrupted: this is the best subset so far.")
-        elif self._is_timed_out:
+        elif ran_out_of_time(self.selector):
             lines.append("The time budget ran out: this is the best subset so far.")
         share = f"{len(selected):,} of {counted(len(job.study.X.names), 'column')}"
         lines.append(f"{self.request.method} kept {share}{', best first:' if selected else '.'}")

@@ -106,7 +106,7 @@ def alerts_of(selector: Any, findings: list[Finding]) -> list[Alert]:
     cut_short = "This is the best selection found until then."
     if selector.interrupted_:
         alerts.append(Alert("caution", "The run was interrupted", cut_short))
-    elif any(map(_ran_out_of_time, layers(selector))):
+    elif ran_out_of_time(selector):
         alerts.append(Alert("caution", "The time budget ran out", cut_short))
     return alerts
 
@@ -118,8 +118,11 @@ def audit_notes(findings: list[Finding]) -> list[str]:
     return [f"The audit flagged {', '.join(flaws)}; the table marks each."] if flaws else []
 
 
-def _ran_out_of_time(selector: Any) -> bool:
-    return getattr(selector, "timed_out_", False) or getattr(selector, "stop_reason_", "") == "time"
+def ran_out_of_time(selector: Any) -> bool:
+    return any(
+        getattr(layer, "timed_out_", False) or getattr(layer, "stop_reason_", "") == "time"
+        for layer in layers(selector)
+    )
 
 
 def _kept_names(selector: Any) -> set[str]:
