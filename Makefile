@@ -7,7 +7,7 @@ demo: .venv/installed
 	$(BIN)/featsift demo
 
 test: .venv/installed-dev
-	$(BIN)/python -m pytest -q --numprocesses 2 --dist worksteal
+	OMP_WAIT_POLICY=passive $(BIN)/python -m pytest -q --numprocesses 2 --dist worksteal
 
 lint: .venv/installed-dev
 	$(BIN)/ruff check .

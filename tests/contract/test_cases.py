@@ -14,8 +14,10 @@ import pytest
 from scipy import sparse
 from sklearn.base import clone
 from sklearn.datasets import load_digits
-from sklearn.model_selection import KFold
+from sklearn.linear_model import LogisticRegression
+from sklearn.model_selection import KFold, TimeSeriesSplit
 
+from featsift import MRMR, PGGFE, InformationSelector, UnivariateSelector
 from tests.contract.members import MEMBERS, every, kept, members, sized
 from tests.support import NAMES, basic, basic_labels, signal
 
@@ -25,6 +27,15 @@ def without_model(selector):
     if getattr(selector, "estimator", None) is not None:
         selector.set_params(estimator=None)
     return selector
+
+
+def traced_peak(work):
+    tracemalloc.start()
+    try:
+        work()
+        return tracemalloc.get_traced_memory()[1]
+    finally:
+        tracemalloc.stop()
 
 
 def basic_frame(**extra):
@@ -210,13 +221,7 @@ def test_sparse_input_stays_sparse(make):
     if "time_budget" in selector.get_params():
         selector.set_params(time_budget=1)
     clone(selector).fit(X[:500, 245:255], y[:500])  # Compiling also allocates.
-    tracemalloc.start()
-    try:
-        selector.fit(X, y)
-        peak = tracemalloc.get_traced_memory()[1]
-    finally:
-        tracemalloc.stop()
-    assert peak < 60_000 * 500 * 4
+    assert traced_peak(lambda: selector.fit(X, y)) < 60_000 * 500 * 4
 
 
 def test_same_result_in_another_process_with_other_cores():
@@ -239,3 +244,48 @@ def test_same_result_in_another_process_with_other_cores():
     here = [(s.ranking_.tolist(), s.scores_.tolist()) for s in fitted]
     for selector, ours, theirs in zip(MEMBERS, here, pickle.loads(child.stdout), strict=True):
         assert ours == theirs, selector
+
+
+class Failing(LogisticRegression):
+    def fit(self, X, y, sample_weight=None):
+        raise ArithmeticError("the model's own words")
+
+
+@members("estimator")
+def test_error_of_the_model_surfaces(make):
+    with pytest.raises(ArithmeticError, match="own words"):
+        make(estimator=Failing()).fit(*basic())
+
+
+@members("cv", "estimator")
+def test_no_model_learns_from_rows_after_those_it_predicts(make):
+    peeks = []
+
+    class Watched(LogisticRegression):
+        def fit(self, X, y, sample_weight=None):
+            self.latest_ = max(time_of.get(value, 0) for value in np.ravel(X))
+            return super().fit(X, y, sample_weight)
+
+        def decision_function(self, X):
+            peeks.append(min(time_of.get(value, 200) for value in np.ravel(X)) <= self.latest_)
+            return super().decision_function(X)
+
+    X, y = basic()
+    time_of = {value: row for row, values in enumerate(X) for value in values}
+    selector = make(estimator=Watched(), cv=TimeSeriesSplit(2), n_jobs=1)
+    assert kept(selector.fit(X, y)) == {2, 4}
+    assert peeks or "importance" in selector.get_params()  # Coefficients need no prediction.
+    assert not any(peeks)
+
+
+@pytest.mark.parametrize(
+    "selector", [UnivariateSelector(), MRMR(), InformationSelector(), PGGFE(n_steps=1)], ids=repr
+)
+def test_thousands_of_classes_need_no_dense_matrix(selector):
+    y = np.repeat(np.arange(4600), 5)
+    X = np.random.default_rng(6).normal(size=(len(y), 4))
+    X[:, 2] += y
+    selector = clone(selector).set_params(n_features_to_select=1, n_jobs=1)
+    selector.fit(X[:100], y[:100])  # Compiling also allocates.
+    assert traced_peak(lambda: selector.fit(X, y)) < len(y) * 4600 * 2
+    assert kept(selector) == {2}

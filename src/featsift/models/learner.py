@@ -27,6 +27,8 @@ from featsift.parallel import core_count
 
 #: About a sixth of the work of LightGBM's own settings, for methods that fit thousands of models.
 _QUICK_SETTINGS = {"n_estimators": 25, "learning_rate": 0.25, "num_leaves": 12, "max_bin": 63}
+#: With less, LightGBM's threads mostly wait for each other, and on a busy machine for very long.
+_CELLS_PER_THREAD = 200_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -157,7 +159,7 @@ class Learner:
             # Nor do its 100 rows a group allow a split on a category of four levels on 200.
             min_data_per_group=int(np.clip(n_rows // 20, 2, 100)),
             random_state=self.seed,
-            n_jobs=core_count(),
+            n_jobs=min(core_count(), 1 + n_rows * self.data.n_columns // _CELLS_PER_THREAD),
             deterministic=True,
             force_col_wise=True,
             verbose=-1,
