@@ -29,6 +29,7 @@ N_SEEDS, N_TRIES = 20, 200
 NOISE_SELECTORS = {
     "MRMR, 10 columns": lambda: featsift.MRMR(n_features_to_select=10),
     "SequentialSelector, logistic": lambda: featsift.SequentialSelector(LogisticRegression()),
+    "AutoSelector, logistic": lambda: featsift.AutoSelector(LogisticRegression()),
     "AutoSelector": lambda: featsift.AutoSelector(),
 }
 
@@ -187,7 +188,9 @@ def cost():
         seconds = timeit(lambda: featsift.assess(selector, X, y, curve=curve, n_jobs=1), **CPU_TIME)
         return curve, f"{seconds:.1f}", f"{seconds / one_fit:.1f}"
 
-    print_table(["curve", "CPU seconds", "In LightGBM fits on all columns"], map(row, [True, False]))
+    print_table(
+        ["curve", "CPU seconds", "In LightGBM fits on all columns"], map(row, [True, False])
+    )
 
 
 if __name__ == "__main__":

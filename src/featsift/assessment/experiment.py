@@ -134,7 +134,7 @@ def _held_out(
     learner = Learner(model, data, seed)
     learner.check_task()
     metric = Scoring.resolve(scoring, learner, folds)
-    workers = Workers(threads=learner.is_booster or name == "ML-kNN")
+    workers = Workers(threads=True) if name == "ML-kNN" else Workers.for_fits(learner)
     return HeldOut(learner, metric.usable(folds), metric, workers=workers, model_name=name)
 
 

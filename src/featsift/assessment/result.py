@@ -140,8 +140,9 @@ class Assessment:
         stability = "" if self.stability is None else f"; stability {self.stability:.2f}"
         by_frequency = sorted(zip(self.names, self.frequencies, strict=True), key=lambda p: -p[1])
         often = [f"{name} ({share:.0%})" for name, share in by_frequency[:_N_LISTED] if share]
+        folds = f"{len(self.n_selected)} fold{'s' * (len(self.n_selected) > 1)}"
         return [
-            f"{self.scoring} of {self.model} on {len(self.n_selected)} folds of {self.n_rows} rows",
+            f"{self.scoring} of {self.model} on {folds} of {self.n_rows} rows",
             f"Selected per fold: {sizes} of {len(self.names)} columns{stability}",
             f"Most often: {', '.join(often) or 'none'}",
         ]
