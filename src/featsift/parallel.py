@@ -50,6 +50,7 @@ class _SerialBlas:
 
 _cores = _Cores()
 _serial_blas = _SerialBlas()
+_is_forked = False
 
 
 @cache
@@ -67,6 +68,8 @@ def _run_serially() -> None:
 
 
 def _forget_parent_threads() -> None:
+    global _is_forked
+    _is_forked = True
     _cores.pool = None
     _serial_blas.lock = threading.Lock()
 
@@ -99,6 +102,11 @@ def core_count(n_jobs: int | None = None) -> int:
     if not isinstance(n_jobs, Integral) or n_jobs == 0:
         raise ValueError(f"n_jobs must be None or a whole number other than 0, not {n_jobs!r}.")
     return int(n_jobs) if n_jobs > 0 else max(1, _machine_cores() + 1 + n_jobs)
+
+
+def model_threads() -> int:
+    """The threads that one model may start. GNU OpenMP hangs on its parent's in a forked child."""
+    return 1 if _is_forked else core_count()
 
 
 @contextmanager

@@ -23,7 +23,7 @@ from featsift.models.boosters import (
 )
 from featsift.models.column_settings import narrowed_settings
 from featsift.models.per_label import PerLabel
-from featsift.parallel import core_count
+from featsift.parallel import model_threads
 
 #: About a sixth of the work of LightGBM's own settings, for methods that fit thousands of models.
 _QUICK_SETTINGS = {"n_estimators": 25, "learning_rate": 0.25, "num_leaves": 12, "max_bin": 63}
@@ -91,8 +91,8 @@ class Learner:
         if self.estimator is None:
             return self._default_model(n_rows)
         if library_of(self.estimator) == "catboost":
-            return quiet_catboost(self.estimator, core_count())
-        return clone(self._serial_template if core_count() == 1 else self._template)
+            return quiet_catboost(self.estimator, model_threads())
+        return clone(self._serial_template if model_threads() == 1 else self._template)
 
     def fit(
         self, rows: Index, columns: Index, watched: IntArray | None = None, **options: Any
@@ -159,7 +159,7 @@ class Learner:
             # Nor do its 100 rows a group allow a split on a category of four levels on 200.
             min_data_per_group=int(np.clip(n_rows // 20, 2, 100)),
             random_state=self.seed,
-            n_jobs=min(core_count(), 1 + n_rows * self.data.n_columns // _CELLS_PER_THREAD),
+            n_jobs=min(model_threads(), 1 + n_rows * self.data.n_columns // _CELLS_PER_THREAD),
             deterministic=True,
             force_col_wise=True,
             verbose=-1,
