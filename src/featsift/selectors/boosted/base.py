@@ -70,7 +70,10 @@ class RanksByImportance(TakesEvalSet):
                 is_linear = getattr(learner.estimator, "booster", None) == "gblinear"
                 kind = "coefficient" if is_linear else "gain"
             else:
-                kind = importance_kind(validator.fit(Trial(0, columns)), len(columns))
+                trial = Trial(0, columns)
+                kind = validator.remember(
+                    ("kind", trial), lambda: importance_kind(validator.fit(trial), len(columns))
+                )
         if rows == "held_out" and kind not in ("shap", "permutation"):
             raise ValueError(
                 f"importance={kind!r} comes from training; importance_rows='held_out' needs "

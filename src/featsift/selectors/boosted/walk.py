@@ -65,7 +65,7 @@ class Walk:
         learner = replace(validator.learner, estimator=model, settings={})
         blind = replace(validator, learner=learner, ranking=None)
         trials = [Trial(fold, np.arange(1)) for fold in range(len(validator.folds))]
-        scores = [blind.score(blind.fit(trial), trial) for trial in trials]
+        scores = blind.remember("blind", lambda: [blind.score(blind.fit(t), t) for t in trials])
         return scoring.best_possible - float(np.mean(scores))
 
     def start(self) -> Step:
