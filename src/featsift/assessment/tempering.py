@@ -22,7 +22,7 @@ def tempered_scores(
 ) -> FloatArray:
     """The score on X, the rows `test`, at each strength."""
     shares = np.bincount(scoring.truth[train], scoring.shares(train), len(scoring.classes))
-    tempered = temper(scoring.respond(model, X, "probability"), shares, _STRENGTHS)
+    tempered = temper(scoring.respond(model, X, "probability"), shares.astype(float), _STRENGTHS)
     return np.concatenate([scoring.measure(chances[None], test) for chances in tempered])
 
 
