@@ -1,6 +1,6 @@
 """AutoSelector against its peers: python -m benchmarks.auto [PART ...]
 
-The parts are fixed, automatic, others, speed and scale.
+The parts are fixed, automatic, others, tiny, speed and scale.
 Picks and scores are kept in benchmarks/results/auto; delete it after changing the selector.
 """
 
@@ -13,7 +13,7 @@ from scipy.stats import rankdata
 
 from benchmarks import auto_cases as cases
 from benchmarks.harness import call_in, peak_memory, print_table
-from featsift import AutoSelector
+from featsift import AutoSelector, RecursiveElimination
 
 
 @cases.remembered
@@ -82,6 +82,26 @@ def others():
     automatic(cases.OTHERS)
 
 
+@cases.remembered
+def elimination_pick(name, fold):
+    return RecursiveElimination(n_jobs=1).fit(*cases.training(name, fold)).selected_
+
+
+def tiny():
+    """The size rule that AutoSelector shares with RecursiveElimination, on 62 rows."""
+    folds = range(len(cases.folds("colon")))
+    picks = {
+        "RecursiveElimination": [elimination_pick("colon", fold) for fold in folds],
+        "AutoSelector": our_picks("colon", "LightGBM", "auto"),
+        "All columns": [range(2000) for _ in folds],
+    }
+    rows = [
+        (name, np.median(list(map(len, of))), *mean_scores("colon", "LightGBM", of).round(3))
+        for name, of in picks.items()
+    ]
+    print_table(["colon", "Median columns", "Accuracy", "AUC"], rows)
+
+
 def speed():
     header = ["Data", "Judge", "Size", "CPU seconds", "One default LightGBM fit", "Fits"]
     print_table(header, _speed_rows())
@@ -121,6 +141,6 @@ def large_run(n_rows):
 
 
 if __name__ == "__main__":
-    parts = {part.__name__: part for part in (fixed, automatic, others, speed, scale)}
+    parts = {part.__name__: part for part in (fixed, automatic, others, tiny, speed, scale)}
     for name in sys.argv[1:] or parts:
         parts[name]()

@@ -81,9 +81,9 @@ def size(name):
 
 @cache
 def folds(name):
-    """A fifth is held out: 10 times from small tables, and once from the largest."""
+    """A fifth is held out: 5 times from small tables, and once from large ones."""
     X, y = table(name)
-    count = 10 if len(y) < 400 else 5 if len(y) < 2000 else 2 if len(y) < 10_000 else 1
+    count = 5 if len(y) < 400 else 3 if len(y) < 2000 else 1
     kind = RepeatedKFold if name in REGRESSION else RepeatedStratifiedKFold
     return list(kind(n_splits=5, n_repeats=3, random_state=1).split(X, y))[:count]
 

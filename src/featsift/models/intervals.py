@@ -24,7 +24,7 @@ def paired_difference(scores: FloatArray, reference: FloatArray) -> tuple[FloatA
 
 
 def within_one_error(
-    fold_scores: FloatArray, least: float = 0.0, most: float = np.inf
+    fold_scores: FloatArray, least: float = 0.0, most: FloatArray | float = np.inf
 ) -> BoolArray:
     """Per row of fold scores, whether it trails the best row by at most one paired error.
 

@@ -39,8 +39,11 @@ def test_a_large_standard_error_does_not_excuse_a_large_loss(kind):
         X[:, :20] += 0.5 * y[:, None]
         selector = kind(Ridge(30), cv=4, scoring="neg_mean_squared_error", n_jobs=1).fit(X, y)
         best = max(selector.path_, key=lambda point: point.score)
-        assert best.score - selector.search_score_ < 0.025 * y.var()
-        gaps = [best.fold_scores - point.fold_scores for point in selector.path_]
+        bulk = max(1, selector.support_.sum() / np.sqrt(40))
+        assert best.score - selector.search_score_ < 0.025 * y.var() * bulk
+        gaps = [
+            best.fold_scores - point.fold_scores for point in selector.path_ if point.n_features < 7
+        ]
         n_excusable += any(0.025 * y.var() < gap.mean() < gap.std(ddof=1) / 2 for gap in gaps)
     assert n_excusable
 

@@ -9,8 +9,8 @@ from featsift.selectors.auto.arena import Arena
 from featsift.selectors.boosted.path import best, is_clearly_worse, refine
 from featsift.selectors.boosted.walk import Step, Walk
 
-#: A loss of this share of the error with no columns, which for R^2 is 0.005, counts as none.
-TRIFLE = 0.005
+#: A loss of this share of the error with no columns, which for R^2 is 0.01, counts as none.
+TRIFLE = 0.01
 _MAX_RACE_SIZE = 20
 
 

@@ -78,7 +78,8 @@ def parsimonious(walk: Walk) -> Step:
     """The smallest step within one paired standard error of the best.
 
     On few rows that error is so large that it would excuse losing much of the signal, so it is
-    capped. `walk.trifle` sets a floor.
+    capped. The cap widens for subsets of more than the root of the rows, which the rows are too few
+    to fault. `walk.trifle` sets a floor.
     """
     steps = sorted(walk.steps, key=lambda step: step.size)
     scores, blind_error = np.array([step.scores for step in steps]), walk.blind_error
@@ -86,7 +87,9 @@ def parsimonious(walk: Walk) -> Step:
         return steps[within_one_error(scores).argmax()]
     error = (walk.validator.scoring.best_possible or 0) - scores.mean(axis=1).max()
     least = min(walk.trifle * blind_error, _MOST_TRIFLING * error)
-    return steps[within_one_error(scores, least, _MOST_EXCUSED * blind_error).argmax()]
+    bulk = np.array([step.size for step in steps]) / np.sqrt(walk.validator.training.n_rows)
+    most = _MOST_EXCUSED * blind_error * np.maximum(bulk, 1)
+    return steps[within_one_error(scores, least, most).argmax()]
 
 
 def settle(walk: Walk, step: Step) -> IntArray:
