@@ -63,7 +63,8 @@ def csv_row(name, megabytes):
         with path.open("wb") as file:
             file.writelines([header, b"\n", *[body] * -(-megabytes * 10**6 // len(body))])
         theirs, shape = best_time(lambda: pl.read_csv(path).shape)
-        ours, (n_rows, _) = best_time(lambda: read_table(path, block.columns[-1])[0].shape)
+        target = [column.name for column in block if not column.has_nulls()][-1]
+        ours, (n_rows, _) = best_time(lambda: read_table(path, target)[0].shape)
         assert n_rows == shape[0]
         size = f"{path.stat().st_size / 1e6:.0f} MB, {shape[0]:,} x {shape[1]}"
     verdict = "met" if ours <= TARGET_RATIO * theirs else "missed"
