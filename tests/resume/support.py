@@ -50,7 +50,7 @@ def take_count(tally):
 def searches(tally, **settings):
     model, short = Counted(str(tally)), {"cv": 2, "max_evaluations": 25}
     space = {"alpha": stats.loguniform(0.1, 300)}
-    elimination = featsift.RecursiveElimination(model, importance="coefficient", cv=3)
+    elimination = featsift.RecursiveElimination(model, cv=3)
     forward = featsift.SequentialSelector(model, n_features_to_select=2, cv=3)
     made = {
         "floating": featsift.SequentialSelector(model, strategy="floating_forward", cv=2),

@@ -4,11 +4,11 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property, partial
 from itertools import starmap
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 
-from featsift.arrays import Array, FloatArray, IntArray
+from featsift.arrays import FloatArray, IntArray
 from featsift.checkpoint import Journal
 from featsift.checkpoint.facts import Facts, data_facts, hidden
 from featsift.data.dataset import Dataset
@@ -21,6 +21,8 @@ from featsift.models.scoring import Scoring
 from featsift.models.splits import Fold, make_folds
 from featsift.models.workers import Workers
 from featsift.subsets.refit import FOLDS, Refitter, Trial
+
+Result = TypeVar("Result")
 
 #: As the fold of a trial: every training row.
 ALL_ROWS = -1
@@ -138,7 +140,7 @@ class Validator(Refitter):
         # With nothing to do beside it, the model may use every core.
         return (Finding(*journal.remember(trial, partial(measure, trial))) for trial in trials)
 
-    def remember(self, job: Any, compute: Callable[[], Array]) -> Array:
+    def remember(self, job: Any, compute: Callable[[], Result]) -> Result:
         """Other work with this model and ranking, which a resumed run need not repeat."""
         return self._model_journal.remember(job, compute)
 
