@@ -7,8 +7,13 @@ from scipy.special import expit
 from sklearn.linear_model import Ridge
 from sklearn.metrics import log_loss
 
-from featsift import AutoSelector, Boruta, RecursiveAddition, RecursiveElimination
+from featsift import Boruta, RecursiveAddition, RecursiveElimination
+from featsift.data.dataset import Dataset
 from featsift.models.batch_metrics import METRICS
+from featsift.selectors.boosted.path import parsimonious
+from featsift.selectors.boosted.walk import Step, Walk
+from featsift.selectors.candidates import Candidates
+from featsift.subsets.validation import Validator
 from tests.selectors.boosted.support import chosen, classifier, fuse, linear
 
 
@@ -31,21 +36,17 @@ def test_only_the_default_score_on_few_rows_is_tempered():
     assert names == ["neg_tempered_log_loss", "neg_log_loss", "neg_log_loss"]
 
 
-@pytest.mark.parametrize("kind", [RecursiveElimination, AutoSelector])
-def test_a_large_standard_error_does_not_excuse_a_large_loss(kind):
-    n_excusable = 0
-    for seed in range(3):
-        X, y = linear(40, 60, slopes=(0,), seed=seed)
-        X[:, :20] += 0.5 * y[:, None]
-        selector = kind(Ridge(30), cv=4, scoring="neg_mean_squared_error", n_jobs=1).fit(X, y)
-        best = max(selector.path_, key=lambda point: point.score)
-        bulk = max(1, selector.support_.sum() / np.sqrt(40))
-        assert best.score - selector.search_score_ < 0.025 * y.var() * bulk
-        gaps = [
-            best.fold_scores - point.fold_scores for point in selector.path_ if point.n_features < 7
-        ]
-        n_excusable += any(0.025 * y.var() < gap.mean() < gap.std(ddof=1) / 2 for gap in gaps)
-    assert n_excusable
+@pytest.mark.parametrize(
+    ("size", "loss", "is_excused"), [(2, 0.01, True), (2, 0.05, False), (40, 0.05, True)]
+)
+def test_a_large_standard_error_excuses_only_a_small_loss_or_a_large_subset(size, loss, is_excused):
+    data = Dataset.build(*linear(100, 60))
+    candidates = Candidates(np.arange(60), np.zeros(60, bool), None)
+    walk = Walk(Validator.build(Ridge(), data, None, 2, None, 0), candidates, lambda: False)
+    noisy = 0.6 - loss + np.array([-0.2, 0.2])
+    for n_units, scores in [(60, np.full(2, 0.6)), (size, noisy)]:
+        walk.steps.append(Step(np.tile(np.arange(n_units), (2, 1)), np.zeros((2, n_units)), scores))
+    assert parsimonious(walk).size == (size if is_excused else 60)
 
 
 @pytest.mark.parametrize("kind", [RecursiveElimination, RecursiveAddition])

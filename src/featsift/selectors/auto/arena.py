@@ -141,7 +141,9 @@ def sample_rows(data: Dataset, rng: np.random.Generator) -> IntArray:
         classes = data.target.values[rows]
         by_class = np.argsort(classes, kind="stable")
         turn = np.empty(len(rows), np.intp)
-        turn[by_class] = np.arange(len(rows)) - np.searchsorted(*[classes[by_class]] * 2)
+        turn[by_class] = np.arange(len(rows)) - np.searchsorted(
+            classes[by_class], classes[by_class]
+        )
         is_first = turn < _RARE_SHARE * count / data.target.n_outputs
         rows = np.concatenate([rows[is_first], rows[~is_first]])
     return np.sort(rows[:count])

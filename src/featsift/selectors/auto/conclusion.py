@@ -98,8 +98,8 @@ def _entries(race: Race, winner: str) -> list[Entry]:
             outcome = "won"
         elif winner == MERGED and name in race.merged:
             outcome = "merged"
-        figures = map(float, (scores.mean(), behind, error))
-        entries.append(Entry(name, outcome, race.size, *figures, fold_scores=scores))
+        figures = float(scores.mean()), float(behind), float(error)
+        entries.append(Entry(name, outcome, race.size, *figures, scores))
     return sorted(entries, key=lambda entry: (entry.outcome != "won", entry.behind))
 
 

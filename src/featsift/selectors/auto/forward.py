@@ -40,8 +40,7 @@ def forward_order(data: Dataset, candidates: Candidates, depth: int) -> IntArray
     required, n_rows = np.flatnonzero(candidates.required).tolist(), 0
     while True:
         of_terms = np.where(unit_of >= 0, (covariances**2).sum(axis=1) / variances, 0.0)
-        gains = np.bincount(unit_of + 1, of_terms, n_units + 1)[1:] - chance * unexplained
-        gains = settled(gains)
+        gains = settled(np.bincount(unit_of + 1, of_terms, n_units + 1)[1:] - chance * unexplained)
         gains[picks] = -np.inf
         unit = required[len(picks)] if len(picks) < len(required) else int(gains.argmax())
         if len(picks) == min(depth, n_units) or n_rows + sizes[unit] > len(factor):

@@ -129,7 +129,7 @@ def _eliminate(validator: Validator, part: Part) -> IntArray:
         held = order[:size]
         shares = walk.shares_on(part.fold, held)[held]
         order[:size] = held[np.lexsort((-shares, ~candidates.required[held]))]
-        n_used = np.count_nonzero((shares != 0) | candidates.required[held])
+        n_used = int(np.count_nonzero((shares != 0) | candidates.required[held]))
         if size > _FEW_UNITS and size > 2 * floor:
             size = max(min(size // 2, max(n_used, _FEW_UNITS)), floor)
         else:

@@ -43,7 +43,7 @@ class Race:
     arena: Arena
     methods: dict[str, Method]
     size: int
-    report: Callable[[], None] = lambda: None
+    report: Callable[[float], None] = lambda n_scored: None
     orders: dict[str, dict[int, IntArray]] = field(default_factory=dict)
     scores: dict[str, FloatArray] = field(default_factory=dict)
     dropped: list[str] = field(default_factory=list)
@@ -108,7 +108,7 @@ class Race:
         self._scored |= {key: found.scores for key, found in zip(new, findings, strict=True)}
         earlier = self.scores.get(name, np.empty(0))
         self.scores[name] = np.concatenate([earlier, *(self._scored[key] for key in by_key)])
-        self.report()
+        self.report(len(self._scored))
 
     def _trails(self, name: str, leader: str, n_errors: float) -> bool:
         lead, error = paired_difference(self.scores[leader], self.scores[name])
@@ -116,7 +116,7 @@ class Race:
             len(self.arena.judge.folds), len(self.scores[leader])
         )
         least = self.arena.least_error(self.scores[leader], share)
-        return bool(lead > n_errors * max(error, least))
+        return bool(lead > n_errors * max(float(error), least))
 
 
 def merge_orders(orders: Sequence[IntArray], size: int) -> IntArray:

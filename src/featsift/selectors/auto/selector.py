@@ -68,7 +68,7 @@ class AutoSelector(TakesEvalSet, ModelSelector):
         course, stop, steps = Course(arena), None, count(1)
         try:
             with progress_bar(type(self).__name__, None, self.verbose) as show:
-                course.race.report = course.walk.report = lambda *_: show(next(steps))
+                course.race.report = course.walk.report = lambda _: show(next(steps))
                 course.run()
             stop = OUT_OF_TIME if course.is_cut else None
         except OutOfTime:

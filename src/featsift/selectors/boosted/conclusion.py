@@ -1,6 +1,7 @@
 """From the steps of a recursive search to its answer and its fitted attributes."""
 
 import math
+from typing import Any
 
 import numpy as np
 
@@ -62,7 +63,7 @@ def conclude_unstarted(walk: Walk) -> Selection:
     candidates, validator = walk.candidates, walk.validator
     scores = settled(f_test(validator.training).scores)
     reasons = ["placed by the F test, as the search was interrupted"] * candidates.n_units
-    attributes = {
+    attributes: dict[str, Any] = {
         "history_": [],
         "path_": [],
         "search_score_": math.nan,
