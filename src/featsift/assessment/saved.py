@@ -215,7 +215,8 @@ def _parse(content: bytes) -> SavedSelection:
             f"It has format version {found}, and this featsift reads up to {VERSION}: upgrade."
         )
     known = {key.name: document[key.name] for key in fields(SavedSelection) if key.name in document}
-    saved = SavedSelection(**dict.fromkeys(["selected", "columns"]) | known)
+    required: dict[str, Any] = {"selected": None, "columns": None}
+    saved = SavedSelection(**required | known)
     _check(saved)
     return saved
 
