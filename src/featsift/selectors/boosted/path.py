@@ -29,10 +29,12 @@ def steadied(validator: Validator, scoring: Any) -> Validator:
     """On few rows, the tempered log loss in place of the default one.
 
     There a model is the more overconfident the more columns it has, and the plain log loss would
-    prefer one column to the many that tell the classes apart better.
+    prefer one column to the many that tell the classes apart better. With groups the plain one
+    stays: overconfidence is how a column that names the group gives itself away.
     """
     is_default = scoring is None and validator.scoring.name == "neg_log_loss"
-    if not is_default or validator.training.n_rows >= _FEW_ROWS:
+    data = validator.training
+    if not is_default or data.n_rows >= _FEW_ROWS or data.groups is not None:
         return validator
     return replace(validator, scoring=Scoring.resolve("neg_tempered_log_loss", validator.learner))
 
