@@ -46,7 +46,7 @@ def folds(name, repeat):
     return list(fs.IterativeStratifiedKFold(N_FOLDS, random_state=repeat).split(*load(name)))
 
 
-def run(method, classifier, name, repeats=1, n_jobs=1):
+def run(method, classifier, name, repeats=1, n_jobs=1, n_folds=N_FOLDS):
     """Each metric, the share kept and the seconds of selection, as arrays over the folds.
 
     Beside the keys of `SELECTORS`, a method is "all", or "random" and the number of a draw.
@@ -54,7 +54,7 @@ def run(method, classifier, name, repeats=1, n_jobs=1):
     rows = Parallel(n_jobs)(
         delayed(_outcome)(method, classifier, name, repeat, fold)
         for repeat in range(repeats)
-        for fold in range(N_FOLDS)
+        for fold in range(n_folds)
     )
     return {key: np.array([row[key] for row in rows]) for key in rows[0]}
 

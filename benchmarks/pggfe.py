@@ -22,8 +22,8 @@ N_RANDOM_HALVES = 3
 ABLATIONS = ["one pass", "no evolution", "no ridge", "untrained", "formula alone"]
 
 
-def precision(method, name):
-    return run(method, "ML-kNN", name, n_jobs=-1)["average_precision"]
+def precision(method, name, **options):
+    return run(method, "ML-kNN", name, n_jobs=-1, **options)["average_precision"]
 
 
 def with_mean(rows, forms):
@@ -56,8 +56,8 @@ def quality():
 
 def ablation():
     def row(name):
-        whole = precision("PG-GFE", name).mean()
-        parts = [precision(f"PG-GFE {part}", name).mean() - whole for part in ABLATIONS]
+        whole = precision("PG-GFE", name, n_folds=5).mean()
+        parts = [precision(f"PG-GFE {part}", name, n_folds=5).mean() - whole for part in ABLATIONS]
         return [name, whole, *parts]
 
     header = ["Set", "Whole", *map(str.capitalize, ABLATIONS)]
