@@ -79,7 +79,10 @@ class Learner:
     def inputs(self, rows: Index, columns: Index) -> Any:
         """What the model takes as X."""
         if self.estimator is None:
-            return for_boosters(self.data.numbers(rows, columns).astype(np.float64, copy=False))
+            block = self.data.numbers(rows, columns)
+            # LightGBM reads float32 as it is, and a wider copy would be twice the input.
+            dtype = np.float32 if block.dtype == np.float32 else np.float64
+            return for_boosters(block.astype(dtype, copy=False))
         X = self.data.table.take(rows, columns)
         return for_boosters(X) if self.is_booster else X
 
