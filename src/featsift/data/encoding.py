@@ -1,8 +1,6 @@
 """Columns of any dtype as numbers: categories become codes, dates seconds, gaps NaN."""
 
-import re
 from dataclasses import dataclass, replace
-from datetime import UTC, datetime
 from decimal import Decimal
 from enum import IntEnum
 from numbers import Real
@@ -14,10 +12,10 @@ from scipy import sparse
 
 from featsift.arrays import ALL, Array, BoolArray, FloatArray, Index, IntArray, Matrix
 from featsift.data.table import Table
+from featsift.data.text import are_amounts, are_dates, as_number, as_seconds
 from featsift.data.tiles import as_slice
 from featsift.parallel import spans
 
-_ISO_DATE = re.compile(r"\d{4}-\d\d-\d\d")
 _EXACT_IN_FLOAT32 = {"float32", "bool", "boolean", "int8", "uint8", "int16", "uint16"}
 _PLAIN = {"float64", "int32", "uint32", "int64", "uint64"} | _EXACT_IN_FLOAT32 - {"bool", "boolean"}
 _STRIP_CELLS = 2**19
@@ -37,17 +35,22 @@ class Column:
 
     A category's codes count up from 0 in order of first appearance, so that renaming levels
     changes nothing; missing is one more level, None. Other kinds have no levels.
+    `is_text` tells a category that may spell dates or amounts from a declared one.
     """
 
     values: Array
     kind: Kind = Kind.NUMBER
     levels: tuple[Any, ...] = ()
+    is_text: bool = False
 
 
-def encode_table(table: Table) -> tuple[Matrix, IntArray, dict[int, tuple[Any, ...]]]:
+def encode_table(
+    table: Table, *, reads_text: bool = True
+) -> tuple[Matrix, IntArray, dict[int, tuple[Any, ...]]]:
     """The table as one matrix, each column's kind, and the levels of the category columns.
 
     Numeric arrays are shared with the caller, in their own dtype. Sparse input stays sparse.
+    Without `reads_text`, all text is categories, whatever it spells.
     """
     kinds = np.full(table.shape[1], Kind.NUMBER, dtype=np.int8)
     if (matrix := _ready_matrix(table)) is not None:
@@ -58,10 +61,10 @@ def encode_table(table: Table) -> tuple[Matrix, IntArray, dict[int, tuple[Any, .
     plain = np.flatnonzero(is_plain)
     for strip in spans(len(plain), _STRIP_CELLS // table.shape[0]):
         matrix[:, as_slice(plain[strip])] = table.take(columns=plain[strip]).to_numpy()
-    levels = {}
+    levels, encode = {}, encode_column if reads_text else _encode_as_written
     for position in np.flatnonzero(~is_plain).tolist():
         source = table.native[:, position] if table.frame is None else table.frame[:, position]
-        column = encode_column(source, f"Column {table.names[position]!r}")
+        column = encode(source, f"Column {table.names[position]!r}")
         matrix[:, position] = column.values
         kinds[position] = column.kind
         if column.kind == Kind.CATEGORY:
@@ -71,6 +74,25 @@ def encode_table(table: Table) -> tuple[Matrix, IntArray, dict[int, tuple[Any, .
 
 def encode_column(source: Any, title: str) -> Column:
     """Encode a narwhals series or a one-dimensional array; `title` names it in errors."""
+    column = _encode_as_written(source, title)
+    if not column.is_text:
+        return column
+    texts = [level for level in column.levels if level is not None]
+    if are_dates(texts):
+        return Column(read_levels(column.values, column.levels, Kind.DATE), Kind.DATE)
+    if not texts or are_amounts(texts, len(column.values)):
+        return Column(read_levels(column.values, column.levels, Kind.NUMBER))
+    return column
+
+
+def read_levels(codes: Array, levels: tuple[Any, ...], kind: int) -> FloatArray:
+    """Coded text as the dates or numbers that it spells; NaN where it spells none."""
+    read = as_seconds if kind == Kind.DATE else as_number
+    values = np.array([read(None if level is None else str(level)) for level in levels])
+    return values[codes.astype(np.intp)]
+
+
+def _encode_as_written(source: Any, title: str) -> Column:
     if isinstance(source, np.ndarray):
         return _encode_array(source, title)
     source, dtype = source.alias(""), source.dtype  # polars takes a name like ^a$ for a pattern.
@@ -126,9 +148,8 @@ def _plain_columns(table: Table) -> tuple[BoolArray, bool]:
         for dtype, name in name_of.items()
         if name in _PLAIN and (table.library == "polars" or isinstance(dtype, np.dtype))
     }
-    return np.array([dtype in plain for dtype in dtypes]), set(
-        name_of.values()
-    ) <= _EXACT_IN_FLOAT32
+    is_narrow = set(name_of.values()) <= _EXACT_IN_FLOAT32
+    return np.array([dtype in plain for dtype in dtypes]), is_narrow
 
 
 def _factorize(series: nw.Series[Any]) -> tuple[nw.Series[Any], Index]:
@@ -164,7 +185,7 @@ def _encode_array(values: Array, title: str) -> Column:
 
 
 def _encode_objects(entries: list[Any]) -> Column:
-    """Python objects are numbers or dates if all of them are, else categories."""
+    """Python objects are numbers if all of them are, else text."""
     if set(map(type, entries)) <= {str, type(None)}:
         return _encode_text(entries)
     entries = [None if _is_missing(entry) else entry for entry in entries]
@@ -175,19 +196,7 @@ def _encode_objects(entries: list[Any]) -> Column:
 
 
 def _encode_text(entries: list[str | None]) -> Column:
-    column = _encode_categories(entries)
-    if not all(level is None or _ISO_DATE.match(level) for level in column.levels):
-        return column
-    try:
-        seconds = [np.nan if level is None else _timestamp(level) for level in column.levels]
-    except ValueError:  # Shaped like dates, such as the part number 1234-56-78.
-        return column
-    return Column(np.array(seconds)[column.values], Kind.DATE)
-
-
-def _timestamp(text: str) -> float:
-    moment = datetime.fromisoformat(text)
-    return moment.replace(tzinfo=moment.tzinfo or UTC).timestamp()
+    return replace(_encode_categories(entries), is_text=True)
 
 
 def _is_missing(entry: Any) -> bool:

@@ -7,31 +7,34 @@ from scipy import sparse
 from sklearn.base import BaseEstimator, TransformerMixin
 
 from featsift.arrays import Array, FloatArray, Matrix
-from featsift.data.encoding import encode_table
+from featsift.data.encoding import encode_table, read_levels
 from featsift.data.table import Table
 
 
 class TableEncoder(TransformerMixin, BaseEstimator):
-    """Encodes as `Dataset` does, with the category codes of `fit`; an unseen level is NaN."""
+    """Encodes as `Dataset` does, with the kinds and category codes of `fit`.
+
+    A level that `fit` did not see is NaN. So is a word in a column that held numbers, dates or
+    nothing at all in those rows, as a mostly empty column of text can in one fold.
+    """
 
     def fit(self, X: Any, y: Any = None) -> Self:
-        """Learn the levels of the category columns."""
-        self.levels_ = encode_table(Table.wrap(X))[2]
+        """Learn each column's kind, and the levels of the categories."""
+        _, self.kinds_, self.levels_ = encode_table(Table.wrap(X))
         return self
 
     def transform(self, X: Any) -> Matrix:
         """The table as floats; sparse stays sparse."""
-        table = Table.wrap(X)
-        values, _, levels = encode_table(table)
+        values, _, levels = encode_table(Table.wrap(X), reads_text=False)
         if sparse.issparse(values):
             return sparse.csr_matrix(values, dtype=np.float64)
         values = values.astype(np.float64)
         for column in self.levels_.keys() | levels.keys():
-            is_empty = column in levels and levels[column] == (None,)
-            if column not in self.levels_ and not is_empty:
-                raise ValueError(f"Column {table.names[column]!r} held no text in fit.")
-            known = self.levels_.get(column, ())
-            values[:, column] = recode(values[:, column], levels.get(column), known)
+            codes = values[:, column]
+            if column in self.levels_:
+                values[:, column] = recode(codes, levels.get(column), self.levels_[column])
+            else:
+                values[:, column] = read_levels(codes, levels[column], self.kinds_[column])
         return values
 
 
