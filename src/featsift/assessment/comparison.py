@@ -151,6 +151,7 @@ def _requests(request: Request) -> dict[str, Request]:
 def _score(name: str, run: Experiment, picks: list[list[Pick]]) -> Round:
     held_out = run.held_out
     everything = Pick(np.ones(held_out.learner.data.n_columns, dtype=bool), None, 0.0)
+    subsets = [[np.flatnonzero(pick.support) for pick in each] for each in picks]
+    found = held_out.measure([*subsets, run.all_columns(*picks)])
     picks = [*picks, [everything] * len(held_out.folds)]
-    found = held_out.measure([[np.flatnonzero(pick.support) for pick in each] for each in picks])
     return Round(name, held_out, list(map(Entry, picks, found)))

@@ -1,6 +1,6 @@
 """One table, its folds and its model, on which selectors are rerun and scored."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from itertools import starmap
@@ -11,12 +11,15 @@ import numpy as np
 from sklearn.base import clone
 from sklearn.pipeline import Pipeline, make_pipeline
 
+from featsift.arrays import IntArray
 from featsift.assessment.held_out import HeldOut
 from featsift.assessment.inherited import shared_setting
 from featsift.checkpoint import CheckpointPath, resuming
 from featsift.checkpoint.facts import hidden
 from featsift.data.dataset import Dataset
 from featsift.data.numeric import NumericEncoder
+from featsift.data.screening import find_flaws
+from featsift.models.boosters import is_default
 from featsift.models.inner_split import is_in_time_order
 from featsift.models.learner import Learner
 from featsift.models.mlknn import MLkNN
@@ -58,6 +61,17 @@ class Experiment:
         rerun, folds = self.reruns[position], self.held_out.folds
         journal = self.held_out.journal.under(rerun.selector)
         return starmap(Pick, Workers().map(rerun, [train for train, _ in folds], journal))
+
+    def all_columns(self, *picks: Sequence[Pick]) -> list[IntArray]:
+        """Per fold, the baseline: every column but the identifiers that no selector picked there.
+
+        In a table sorted by the target a row number predicts it, and would pass for a loss.
+        """
+        data = self.held_out.learner.data
+        is_fair = np.ones(data.n_columns, dtype=bool)
+        is_fair[[c for c, flaw in find_flaws(data).items() if flaw.kind == "identifier"]] = False
+        supports = np.array([[pick.support for pick in each] for each in picks])
+        return [np.flatnonzero(is_fair | picked) for picked in supports.any(axis=0)]
 
 
 @contextmanager
@@ -125,8 +139,7 @@ def _held_out(
     model: Any, on_numbers: bool, data: Dataset, folds: list[Fold], scoring: Any, seed: int
 ) -> HeldOut:
     """`on_numbers` puts an encoder before a model that takes no text, dates or gaps."""
-    is_default = model is None or isinstance(model, Mapping)
-    name = "LightGBM" if is_default else _name_of(model)
+    name = "LightGBM" if is_default(model) else _name_of(model)
     if model is None and data.task == "multilabel":
         model, name, on_numbers = MLkNN(), "ML-kNN", True
     if on_numbers and name != "LightGBM" and (has_words(data) or has_gaps(data)):

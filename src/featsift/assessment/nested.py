@@ -97,20 +97,24 @@ def assess(
             picks.append(pick)
             report(len(picks) / len(held_out.folds))
         sizes = _curve_sizes(picks) if curve else []
-        subsets = _baselines(picks, held_out.learner.seed) + [_best(picks, k) for k in sizes]
+        subsets = _baselines(picks, run.all_columns(picks), held_out.learner.seed)
+        subsets += [_best(picks, size) for size in sizes]
         found = held_out.measure(subsets, 2, lambda share: report(1 + share))
     return _summarise(held_out, picks, sizes, found, tolerance)
 
 
-def _baselines(picks: list[Pick], seed: int) -> list[list[IntArray]]:
+def _baselines(picks: list[Pick], everything: list[IntArray], seed: int) -> list[list[IntArray]]:
     """Per fold: the selected columns, all, none, and random ones of the same number."""
-    rng, everything = np.random.default_rng(seed), np.arange(len(picks[0].support))
+    rng = np.random.default_rng(seed)
     selected = [np.flatnonzero(pick.support) for pick in picks]
     random = [
-        [rng.choice(everything, len(columns), replace=False) for columns in selected]
+        [
+            rng.choice(pool, len(own), replace=False)
+            for pool, own in zip(everything, selected, strict=True)
+        ]
         for _ in range(_N_RANDOM)
     ]
-    return [selected, [everything] * len(picks), [everything[:0]] * len(picks), *random]
+    return [selected, everything, [np.arange(0)] * len(picks), *random]
 
 
 def _curve_sizes(picks: list[Pick]) -> list[int]:

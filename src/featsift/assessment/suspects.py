@@ -10,7 +10,6 @@ from featsift.arrays import FloatArray
 from featsift.assessment.column_audit import audit_columns
 from featsift.data.dataset import Dataset
 from featsift.data.encoding import Kind
-from featsift.data.table import Table
 from featsift.measures.determination import measure_determination
 from featsift.measures.variance import f_test
 from featsift.models.learner import Learner
@@ -68,8 +67,7 @@ def _across_groups(data: Dataset, leaks: Mapping[int, str], seed: int) -> Collec
         return leaks
     order = np.random.default_rng(seed).permutation(data.n_rows)
     rows = order[np.unique(codes[order], return_index=True)[1]]
-    table = Table.wrap(data.table.take(rows), data.names)
-    thinned = Dataset.build(table, data.target.original[rows], task=data.task)
+    thinned = Dataset.build(data.table.part(rows), data.target.original[rows], task=data.task)
     return {column for column, kind, _ in audit_columns(thinned) if kind == "leak"}
 
 

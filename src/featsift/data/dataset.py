@@ -77,7 +77,7 @@ class Dataset(Views):
 
     def of_rows(self, rows: IntArray) -> "Dataset":
         """A copy with these rows only. Categories and classes keep their codes."""
-        target, table = self.target, Table.wrap(self.table.take(rows), self.table.given_names)
+        target, table = self.target, self.table.part(rows)
         values = table.native if self.values is self.table.native else self.numbers(rows)
         weights, groups = (None if x is None else x[rows] for x in (self.weights, self.groups))
         target = replace(target, values=target.values[rows], original=target.original[rows])
@@ -145,6 +145,20 @@ class Dataset(Views):
             target = replace(target, values=of_target.astype(np.float64))
         moments = measure_moments(ranks, self.weights, self.names)
         return replace(self, values=ranks, moments=moments, target=target)
+
+    def with_shuffled_codes(self, block: Matrix, columns: Index) -> Matrix:
+        """A block of these columns, for a method that takes category codes for amounts.
+
+        Codes follow the order of the rows: in a table sorted by the target they predict it.
+        """
+        if not self.levels:
+            return block
+        block, columns = block.copy(), np.arange(self.n_columns)[columns]
+        for place in np.flatnonzero(self.is_category[columns]):
+            if (n_levels := len(self.levels[columns[place]])) > 2:
+                codes = np.random.default_rng(0).permutation(n_levels)
+                block[:, place] = codes[block[:, place].astype(np.intp)]
+        return block
 
     def sum_parts(self, function: Callable[..., Any], *per_row: Any, merge: Merge = add_up) -> Any:
         """`function(part, *pieces)` merged over the partitions, as in `sum_blocks`.

@@ -82,6 +82,11 @@ class Table:
             return self.frame[rows].drop(self.frame.columns).to_native()
         return self.frame[:, columns][rows].to_native()
 
+    def part(self, rows: Index = ALL, columns: Index = ALL) -> "Table":
+        """`take` as a table, in which a bare matrix keeps the names that it was given."""
+        names = self.given_names and np.array(self.given_names, dtype=object)[columns].tolist()
+        return Table.wrap(self.take(rows, columns), names)
+
     def shuffled(self, columns: IntArray, order: IntArray) -> Any:
         """A container like this one, in which only these columns have their rows in `order`."""
         if self.library == "pandas":  # Its labels need not be text, and its index would realign.

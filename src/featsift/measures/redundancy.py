@@ -49,7 +49,7 @@ class _OfFunction:
         options = {} if weights is None else {"sample_weight": weights}
         values = np.empty(len(left))
         for place, pair in enumerate(np.column_stack([left, right])):
-            block = self.data.filled(columns=pair)
+            block = self.data.with_shuffled_codes(self.data.filled(columns=pair), pair)
             result = self.function(
                 *(block.toarray() if self.data.is_sparse else block).T, **options
             )

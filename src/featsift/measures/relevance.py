@@ -30,7 +30,7 @@ def measure_relevance(data: Dataset, measure: Any, seed: int) -> Relevance:
 def _of_function(data: Dataset, function: Callable[..., Any]) -> Relevance:
     """The function sees filled numbers, without the constants, and one label at a time."""
     columns = np.flatnonzero(data.moments.std > 0)
-    X, y = data.filled(columns=columns), data.target.original
+    X, y = data.with_shuffled_codes(data.filled(columns=columns), columns), data.target.original
     options = {} if data.weights is None else {"sample_weight": data.weights}
     targets = [label for label in y.T if label.min() < label.max()] if y.ndim == 2 else [y]
     scores, smallest_p, has_p = np.zeros(data.n_columns), np.ones(data.n_columns), False

@@ -1,9 +1,13 @@
 """Setting some training rows apart, in the way of the caller's own folds."""
 
+from collections.abc import Callable
+from typing import Any
+
 import numpy as np
 
 from featsift.arrays import IntArray
 from featsift.data.dataset import Dataset
+from featsift.models.learner import Learner
 from featsift.models.splits import Fold, make_folds
 
 _N_PARTS = 5
@@ -37,6 +41,16 @@ def inner_splits(rows: IntArray, folds: list[Fold], data: Dataset, seed: int) ->
             "held-out importance."
         )
     return sorted(cuts, key=lambda cut: -len(cut[0]) - len(cut[1]))
+
+
+def fit_stopping(
+    learner: Learner, rows: IntArray, columns: IntArray, folds: Callable[[], list[Fold]]
+) -> Any:
+    """A model fitted on `rows`, of which some are set apart if it stops early."""
+    watched = None
+    if learner.stops_early(len(rows)):
+        rows, watched = inner_splits(rows, folds(), learner.data, learner.seed)[0]
+    return learner.fit(rows, columns, watched)
 
 
 def _cuts(rows: IntArray, folds: list[Fold]) -> list[Fold]:

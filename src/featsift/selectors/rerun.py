@@ -52,11 +52,12 @@ class Rerun:
         data, selector = self.data, clone(self._template)
         y = data.target.original[rows]
         if self.needs_numbers:
-            X = SimpleImputer(keep_empty_features=True).fit_transform(data.numbers(rows, columns))
+            X = data.with_shuffled_codes(data.numbers(rows, columns), columns)
+            X = SimpleImputer(keep_empty_features=True).fit_transform(X)
+        elif isinstance(selector, BaseSelector):
+            X = data.table.part(rows, columns)
         else:
             X = data.table.take(rows, columns)
-        if isinstance(selector, BaseSelector) and data.table.given_names:
-            X = Table.wrap(X, np.array(data.names)[columns].tolist())
         options = {}
         if data.weights is not None and _takes_weights(selector):
             options["sample_weight"] = data.weights[rows]

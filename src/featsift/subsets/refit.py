@@ -9,7 +9,7 @@ import numpy as np
 from featsift.arrays import FloatArray, IntArray
 from featsift.checkpoint import NO_JOURNAL, Journal
 from featsift.checkpoint.facts import Facts, hidden
-from featsift.models.inner_split import inner_splits
+from featsift.models.inner_split import fit_stopping
 from featsift.models.learner import Learner
 from featsift.models.scoring import Scoring
 from featsift.models.splits import Fold
@@ -47,10 +47,8 @@ class Refitter:
 
     def fit(self, trial: Trial) -> Any:
         """A model fitted on the training rows of the trial's fold, some of which may stop it."""
-        learner, rows, watched = self.learner, self.folds[trial.fold][0], None
-        if learner.stops_early(len(rows)):
-            rows, watched = inner_splits(rows, self.folds, learner.data, learner.seed)[0]
-        return learner.fit(rows, trial.columns, watched)
+        rows = self.folds[trial.fold][0]
+        return fit_stopping(self.learner, rows, trial.columns, lambda: self.folds)
 
     def score(self, model: Any, trial: Trial) -> float:
         """The score of a model that `fit` gave for this trial."""

@@ -58,8 +58,7 @@ class Study:
         if not reasons:
             return self
         stays = np.flatnonzero([name not in reasons for name in self.X.names])
-        X = Table.wrap(self.X.take(columns=stays), [self.X.names[column] for column in stays])
-        return replace(self, X=X, left_out=self.left_out | dict(reasons))
+        return replace(self, X=self.X.part(columns=stays), left_out=self.left_out | dict(reasons))
 
 
 def read_study(

@@ -17,6 +17,7 @@ from featsift.measures.importance import (
     model_importance,
 )
 from featsift.measures.scores import settled
+from featsift.models.inner_split import fit_stopping
 from featsift.models.learner import Learner
 from featsift.models.scoring import Scoring
 from featsift.models.splits import Fold, make_folds
@@ -95,13 +96,13 @@ class UsesImportance(SizedSelector):
             # On its training rows a model also credits the columns that identify a group.
             kind = "permutation"
         if kind != "permutation":
-            model = learner.fit(ALL, columns)
+            model = fit_stopping(learner, np.arange(learner.data.n_rows), columns, folds)
             kind = importance_kind(model, len(columns), kind)
             if kind != "permutation":
                 return model_importance(model, learner, ALL, columns, kind)
         scoring, losses = Scoring.resolve(self.scoring, learner, folds()), []
         for train, test in scoring.usable(folds()):
-            model = learner.fit(train, columns)
+            model = fit_stopping(learner, train, columns, folds)
             losses.append(
                 model_importance(model, learner, test, columns, kind, scoring=scoring, units=units)
             )
@@ -136,7 +137,7 @@ class ImportanceSelector(UsesImportance):
     model_aggregation : {"mean", "median", "max", "rank"}, default="mean"
         How several models' importances, each scaled to sum to 1, become one.
     cv : int, splitter or iterable of splits, default=3
-        The folds on whose held-out rows permutation is measured.
+        The folds on whose held-out rows permutation is measured, and a model stops early.
     scoring : str, callable or None, default=None
         The score whose loss permutation measures.
     n_features_to_select : int, float or "auto", default="auto"

@@ -14,7 +14,7 @@ from sklearn.dummy import DummyClassifier, DummyRegressor
 from sklearn.utils.validation import has_fit_parameter
 
 from featsift.arrays import ALL, FloatArray, IntArray
-from featsift.models.boosters import unfitted_copy
+from featsift.models.boosters import is_default, unfitted_copy
 from featsift.selectors.tuned.space import Params
 from featsift.subsets.refit import Trial
 from featsift.subsets.validation import ALL_ROWS, Validator
@@ -57,8 +57,8 @@ class Bench:
     def model(self, params: Params) -> Any:
         """A trial's estimator; for the default model that is the dict of its settings."""
         settings, model = self.part(params, of_model=True), self.selector.estimator
-        if model is None:
-            return settings or None
+        if is_default(model):
+            return {**(model or {}), **settings} or None
         return unfitted_copy(model).set_params(**deepcopy(settings))
 
     def select(self, params: Params) -> Subsets:
@@ -90,7 +90,7 @@ class Bench:
             options["eval_set"] = self.eval_set
         if hasattr(selector, "cv"):
             selector.cv = self._cv(selector, fold)
-        selector.fit(data.table.take(rows), data.target.original[rows], **options)
+        selector.fit(data.table.part(rows), data.target.original[rows], **options)
         for name in {"cv", "time_budget"} & vars(selector).keys():
             setattr(selector, name, getattr(self.selector, name))
         return selector
