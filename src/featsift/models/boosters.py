@@ -4,6 +4,7 @@ Models are told apart by their classes' homes, so none of the libraries has to b
 """
 
 import math
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
@@ -26,6 +27,11 @@ _STOPPING_SETTINGS = {
 }
 #: Above this many rows, scikit-learn's histogram boosting stops early unless told otherwise.
 _AUTOMATIC_STOPPING_ROWS = 10_000
+
+
+def is_default(model: Any) -> bool:
+    """Whether an `estimator` stands for the default model: None, or a mapping of its settings."""
+    return model is None or isinstance(model, Mapping)
 
 
 def library_of(model: Any) -> str | None:

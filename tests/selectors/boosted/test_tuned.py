@@ -170,3 +170,12 @@ def test_ctrl_c_and_time_budget_leave_a_model():
 def test_bad_parameter_is_named(selector, space, settings, message):
     with pytest.raises((ValueError, TypeError), match=message):
         TunedSelector(selector, space, **settings).fit(*linear())
+
+
+def test_settings_of_the_default_model_hold_in_every_trial():
+    X, y = linear(80, 5, slopes=[1, 1])
+    selector = ImportanceSelector({"n_estimators": 7, "num_leaves": 9}, n_features_to_select=2)
+    tuned = TunedSelector(selector, {"num_leaves": [3, 4]}, cv=2).fit(X, y)
+    model = tuned.estimator_[-1]
+    assert (model.n_estimators, model.num_leaves) == (7, tuned.best_params_["num_leaves"])
+    assert tuned.score(X, y) > 0.2

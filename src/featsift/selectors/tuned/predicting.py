@@ -12,14 +12,14 @@ from sklearn.utils.metaestimators import available_if
 from sklearn.utils.validation import check_is_fitted
 
 from featsift.arrays import Array
-from featsift.models.boosters import for_boosters, library_of
+from featsift.models.boosters import for_boosters, is_default, library_of
 from featsift.selectors.base import BaseSelector
 
 
 def _model_has(method: str) -> Callable[[Any], bool]:
     def check(tuned: Any) -> bool:
         model = getattr(tuned, "estimator_", getattr(tuned.selector, "estimator", None))
-        if model is None:
+        if is_default(model):
             return method == "predict_proba" and is_classifier(tuned)
         return hasattr(model, method)
 

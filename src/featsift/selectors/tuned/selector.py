@@ -11,6 +11,7 @@ from sklearn.pipeline import Pipeline
 from featsift.data.dataset import Dataset
 from featsift.data.recoding import TableEncoder
 from featsift.data.table import new_table
+from featsift.models.boosters import is_default
 from featsift.models.workers import worker_count
 from featsift.parameters import check_choice, check_number
 from featsift.progress import progress_bar
@@ -144,7 +145,7 @@ def _results(race: Race, data: Dataset) -> dict[str, Any]:
     selector = winner.selection.selector
     columns = np.flatnonzero(selector.support_)
     model = bench.fit_model(winner.params, columns)
-    if bench.selector.estimator is None and len(columns):  # The default model takes numbers.
+    if is_default(bench.selector.estimator) and len(columns):  # The default model takes numbers.
         encoder = TableEncoder().fit(data.table.take(columns=columns))
         model = Pipeline([("encoder", encoder), ("model", model)])
     return {

@@ -9,7 +9,7 @@ from typing import Any, TypeAlias
 import numpy as np
 from sklearn.model_selection import ParameterGrid, ParameterSampler
 
-from featsift.models.boosters import library_of
+from featsift.models.boosters import is_default, library_of
 from featsift.parallel import spans
 from featsift.parameters import suggest
 
@@ -135,7 +135,7 @@ def _plain(value: Any) -> Any:
 
 def _model_parameters(model: Any) -> tuple[list[str], bool]:
     """The model's names, and whether it also takes others, as LightGBM and XGBoost do."""
-    if model is None:
+    if is_default(model):
         from lightgbm import LGBMRegressor
 
         model = LGBMRegressor()
