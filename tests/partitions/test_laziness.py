@@ -182,9 +182,10 @@ def test_a_folder_of_parquet_files(tmp_path):
         open_folder(tmp_path, "Town")
 
 
-def test_a_fit_in_memory_does_not_import_dask():
+def test_a_new_process_imports_dask_only_for_dask_input():
     code = (
         "import sys, numpy, featsift; X = numpy.random.rand(50, 4); "
-        "featsift.MRMR().fit_transform(X, X[:, 0]); assert 'dask' not in sys.modules"
+        "featsift.MRMR().fit_transform(X, X[:, 0]); assert 'dask' not in sys.modules; "
+        "import dask.array; X = dask.array.from_array(X); featsift.MRMR().fit(X, X[:, 0])"
     )
     subprocess.run([sys.executable, "-c", code], check=True)

@@ -3,6 +3,7 @@
 A statistic is written once, as a function of a block. A matrix in memory is a single block.
 """
 
+import sys
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial, reduce
@@ -119,7 +120,9 @@ def compute(tasks: list[Any]) -> list[Any]:
     import dask
 
     # Dask advises scattering what a graph carries, but scattered data dies with its worker.
-    with dask.config.set({"distributed.admin.large-graph-warning-threshold": "1PB"}):
+    quiet = {"distributed.admin.large-graph-warning-threshold": "1PB"}
+    # Undoing a setting that was made before that package loaded would delete its defaults.
+    with dask.config.set(quiet if "distributed" in sys.modules else {}):
         return list(dask.compute(*tasks, optimize_graph=False))  # type: ignore[attr-defined]
 
 
