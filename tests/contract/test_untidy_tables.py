@@ -10,7 +10,7 @@ from sklearn.model_selection import TimeSeriesSplit
 
 from featsift import MRMR, ImportanceSelector, TunedSelector, UnivariateSelector, assess, compare
 from featsift.data.table import Table
-from tests.support import NAMES, basic
+from tests.support import NAMES, basic, signal
 
 
 def sorted_by_target():
@@ -63,3 +63,37 @@ def test_tuning_keeps_the_names_of_a_sparse_file():
     inner = ImportanceSelector(n_features_to_select=3, keep=["a"])
     tuned = TunedSelector(inner, {"n_estimators": [10]}, cv=2).fit(table, y)
     assert tuned.selected_.tolist() == [0, 2, 4]
+
+
+@pytest.mark.parametrize(("scale", "offset"), [(1, 1e9), (1e20, 0), (1e-20, 0)])
+def test_the_default_model_takes_a_target_in_any_unit(scale, offset):
+    X, _ = basic()
+    two = ImportanceSelector(n_features_to_select=2)
+    plain = assess(two, X, signal(X), cv=2, curve=False)
+    found = assess(two, X, scale * signal(X) + offset, cv=2, curve=False)
+    assert found.frequencies == [0, 0, 1, 0, 1, 0, 0]
+    assert found.score == pytest.approx(plain.score, abs=1e-3)
+
+
+def test_the_scale_of_fractional_weights_does_not_matter_to_the_default_model():
+    X, y = basic()
+    weights = np.random.default_rng(0).uniform(0.5, 1.5, 200)
+    usual, tiny = (ImportanceSelector().fit(X, y, w).scores_ for w in (weights, weights / 2**20))
+    assert usual.argmax() == 2
+    np.testing.assert_allclose(tiny, usual)
+
+
+@pytest.mark.parametrize(
+    ("model", "classes"), [(None, [0.5, 1.5]), ("xgboost", ["no", "yes"]), ("xgboost", [1, 2])]
+)
+def test_a_model_takes_classes_under_any_names(model, classes):
+    X, y = basic()
+    if model:
+        model = pytest.importorskip(model).XGBClassifier(early_stopping_rounds=2, n_jobs=1)
+    inner = ImportanceSelector(model, n_features_to_select=2)
+    plain, named = (
+        TunedSelector(inner, {"n_estimators": [10]}, cv=2).fit(X, target)
+        for target in (y, np.array(classes)[y])
+    )
+    assert (named.selected_.tolist(), named.best_score_) == ([2, 4], plain.best_score_)
+    assert named.predict(X).tolist() == [classes[code] for code in plain.predict(X)]

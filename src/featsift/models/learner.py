@@ -9,10 +9,12 @@ from typing import Any
 import numpy as np
 from sklearn import config_context
 from sklearn.base import clone, is_classifier, is_regressor
+from sklearn.compose import TransformedTargetRegressor
 from sklearn.pipeline import Pipeline
+from sklearn.preprocessing import StandardScaler
 from sklearn.utils.validation import has_fit_parameter
 
-from featsift.arrays import Index, IntArray
+from featsift.arrays import Array, FloatArray, Index, IntArray
 from featsift.data.dataset import Dataset
 from featsift.models.boosters import (
     fit_watching,
@@ -23,6 +25,7 @@ from featsift.models.boosters import (
 )
 from featsift.models.column_settings import narrowed_settings
 from featsift.models.per_label import PerLabel
+from featsift.models.targets import CodedClassifier, classes_to_code, suits_single_precision
 from featsift.parallel import model_threads
 
 #: About a sixth of the work of LightGBM's own settings, for methods that fit thousands of models.
@@ -112,18 +115,35 @@ class Learner:
                 options["categorical_feature"] = categories.tolist()
         elif settings := narrowed_settings(model, data, columns):
             model.set_params(**settings)
-        if data.weights is not None:
-            options |= dict.fromkeys(self._weight_options, data.weights[rows])
+        if (weights := self._weights) is not None:
+            options |= dict.fromkeys(self._weight_options, weights[rows])
+        classes = classes_to_code(model, y) if data.task == "classification" else None
+
+        def coded(y: Array) -> Array:
+            return y if classes is None else np.searchsorted(classes, y)
+
         with config_context(enable_metadata_routing=False):  # Options are addressed by step.
             if watched is None:
-                model.fit(X, y, **options)
-                return model
-            if data.task == "classification":  # The boosters refuse a class that is new to them.
-                watched = watched[np.isin(data.target.original[watched], y)]
-            weights = None if data.weights is None else data.weights[watched]
-            seen = self.inputs(watched, columns), data.target.original[watched], weights
-            fit_watching(model, X, y, seen, options)
-        return model
+                model.fit(X, coded(y), **options)
+            else:
+                if data.task == "classification":  # The boosters refuse a new class.
+                    watched = watched[np.isin(data.target.original[watched], y)]
+                seen = self.inputs(watched, columns), coded(data.target.original[watched])
+                of_seen = None if weights is None else weights[watched]
+                fit_watching(model, X, coded(y), (*seen, of_seen), options)
+        return model if classes is None else CodedClassifier(model, classes)
+
+    @cached_property
+    def _weights(self) -> FloatArray | None:
+        """LightGBM's limits and penalties count rows, so it gets shares scaled to a mean of 1."""
+        weights = self.data.weights
+        is_shares = self.estimator is None and weights is not None and (weights % 1).any()
+        return weights / weights.mean() if weights is not None and is_shares else weights
+
+    @cached_property
+    def _needs_scaled_target(self) -> bool:
+        target = self.data.target
+        return target.task == "regression" and not suits_single_precision(target.values)
 
     @cached_property
     def _rows_to_stop_early(self) -> float:
@@ -168,6 +188,8 @@ class Learner:
             verbose=-1,
             **settings,
         ).set_params(**self.settings)
+        if self._needs_scaled_target:
+            return TransformedTargetRegressor(model, transformer=StandardScaler())
         return PerLabel(model) if self.data.task == "multilabel" else model
 
 

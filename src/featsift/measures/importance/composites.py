@@ -13,6 +13,7 @@ from sklearn.pipeline import Pipeline
 from featsift.arrays import FloatArray, IntArray
 from featsift.measures.importance.readers import Reader, readers_of
 from featsift.models.per_label import PerLabel
+from featsift.models.targets import CodedClassifier
 
 
 @dataclass(frozen=True)
@@ -34,6 +35,8 @@ def offered_by(model: Any, n_columns: int) -> dict[str, Reader]:
     for inner in ("best_estimator_", "regressor_"):
         if hasattr(model, inner):
             return offered_by(getattr(model, inner), n_columns)
+    if isinstance(model, CodedClassifier):
+        return offered_by(model.model, n_columns)
     if isinstance(model, Pipeline):
         return _of_pipeline(model, n_columns)
     if isinstance(model, PerLabel | OneVsRestClassifier | MultiOutputClassifier):
