@@ -6,6 +6,9 @@ from .assessment.nested import assess as assess
 from .assessment.saved import load_selection as load_selection
 from .assessment.saved import save_selection as save_selection
 from .data.files import read_table as read_table
+from .data.files.roles import read_study as read_study
+from .data.folder import open_folder as open_folder
+from .data.numeric import NumericEncoder as NumericEncoder
 from .models.lm_network import LMNetworkRegressor as LMNetworkRegressor
 from .models.mlknn import MLkNN as MLkNN
 from .models.per_label import PerLabel as PerLabel

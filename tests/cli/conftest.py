@@ -36,7 +36,9 @@ class Command:
         """Run the code that out/report.html shows; returns its variables."""
         page, variables = Path("out/report.html").read_text("utf-8"), {}
         start = page.index("># featsift select") + 1
-        exec(unescape(page[start : page.index("</", start)]), variables)
+        code = unescape(page[start : page.index("</", start)])
+        assert "from featsift." not in code  # Only the names at the top are public.
+        exec(code, variables)
         return variables
 
 

@@ -15,7 +15,8 @@ import polars as pl
 import pytest
 
 import featsift
-from featsift.data.files import read_columns, writers
+from featsift.data.files import writers
+from tests.files.support import read_columns
 from tests.support import basic
 
 ROWS = [
@@ -162,7 +163,7 @@ def test_reading_options_are_remembered_where_they_are_needed(run):
         assert run("apply s.json t.csv -o o.parquet")[0] == 0
         assert pl.read_parquet("o.parquet").to_dicts() == [{"größe": 1.5, "day": date(2024, 2, 1)}]
     run("apply s.json t.csv -o o.csv")
-    assert read_columns("o.csv", date_order="dmy").X.rows() == [(1.5, date(2024, 2, 1))]
+    assert read_columns(Path("o.csv"), date_order="dmy").X.rows() == [(1.5, date(2024, 2, 1))]
 
 
 @pytest.mark.parametrize(

@@ -9,7 +9,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy import sparse
 
-from featsift.data.files import read_columns, read_file
+from featsift.data.files import read_file
+from tests.files.support import read_columns
 
 FLAGS = "".join(f"@attribute {name} {{0,1}}\n" for name in "abcd")
 ROWS = "@data\n1,0,0,1\n0,1,1,1\n"

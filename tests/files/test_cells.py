@@ -4,7 +4,7 @@ from datetime import date, datetime
 
 import pytest
 
-from featsift.data.files import read_columns
+from tests.files.support import read_columns
 
 
 @pytest.fixture

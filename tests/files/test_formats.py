@@ -13,7 +13,8 @@ from scipy import sparse
 from scipy.io import savemat
 from sklearn.datasets import dump_svmlight_file
 
-from featsift.data.files import read_columns, read_file, read_table
+from featsift.data.files import read_file, read_table
+from tests.files.support import read_columns
 
 X = np.array([[0.0, 1.234, 2.0], [3.5, 0.0, 1.23456789012e-7], [0.0, 5.678, 6.0]])
 Y = np.array([[1, 0], [0, 0], [1, 1]])

@@ -11,7 +11,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from featsift.data.files import bulk, read_columns
+from featsift.data.files import bulk, read_file
+from tests.files.support import read_columns
 
 CLEAN = """code,city,amount,count,day
 007,Zürich,1234.5,12,2024-01-15
@@ -92,7 +93,7 @@ def test_reads_like_the_clean_file(way, in_bulk, saved, monkeypatch):
 def test_a_doubt_names_the_option_that_settles_it(content, message, options, saved):
     path = saved(content)
     with pytest.raises(ValueError, match=message):
-        read_columns(path, "city")
+        read_file(path, "city")
     assert columns(path, **options) == EXPECTED
 
 
@@ -174,7 +175,7 @@ def test_a_late_code_after_any_separator(separator, saved):
 def test_verbatim_cells(saved):
     path = saved('Title\nid;x;note\n007;1,50;NA\n1e3;; a "b"\n')
     expected = {"note": ["NA", ' a "b"'], "id": ["007", "1e3"], "x": ["1,50", None]}
-    assert columns(path, columns=["note", "id", "x"], verbatim=True) == expected
+    assert columns(path, verbatim=True) == expected
 
 
 CELL = st.text('ab1 ,;\t"\né', max_size=5)

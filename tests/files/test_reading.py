@@ -1,12 +1,15 @@
 """Targets, options, limits, and files that hold no table."""
 
 import gzip
+import io
 
 import polars as pl
 import pytest
 
-from featsift.data.files import limits, read_columns, read_table
+from featsift.data.files import limits, read_table
+from featsift.data.files.copying import copy_columns
 from featsift.data.files.roles import read_study
+from tests.files.support import read_columns
 
 TABLE = "size [m],price,tag_a,tag_b\n1,2,0,1\n3,4,1,1\n"
 
@@ -74,9 +77,9 @@ def test_a_role_that_a_column_cannot_play(role, message, saved):
         read_study(saved("month,shop,y\nMay,1,0\nJuly,,1\n"), "y", **role)
 
 
-def test_columns_to_apply_are_never_patterns(saved):
+def test_columns_to_apply_are_never_patterns(saved, tmp_path):
     with pytest.raises(ValueError, match=r"'tag_\*', which is no column"):
-        read_columns(saved(TABLE), ["tag_*"])
+        copy_columns(saved(TABLE), ["tag_*"], io.BytesIO(), tmp_path / "out.csv")
 
 
 @pytest.mark.parametrize(

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 
 from featsift.cli.options import Machine
+from featsift.extras import import_optional
 
 _CONNECT_SECONDS = 10
 
@@ -18,14 +19,9 @@ def running_on(machine: Machine) -> Iterator[None]:
         if machine.scheduler is not None:
             from joblib import parallel_config
 
+            connect = import_optional("distributed", "--scheduler").Client
             try:
-                from distributed import Client
-            except ImportError:
-                raise ImportError(
-                    '--scheduler needs Dask. In a clone of featsift, run: pip install ".[dask]"'
-                ) from None
-            try:
-                stack.enter_context(Client(machine.scheduler, timeout=_CONNECT_SECONDS))
+                stack.enter_context(connect(machine.scheduler, timeout=_CONNECT_SECONDS))
             except (OSError, ValueError) as error:
                 raise ValueError(f"--scheduler {machine.scheduler}: {error}") from None
             stack.enter_context(parallel_config(backend="dask"))

@@ -58,7 +58,7 @@ class Request:
 
     def code(self, job: Job, selector: Any) -> str:
         """Python that gives the same selection and assessment, below the command as a comment."""
-        imports = {"from featsift.data.files.roles import read_study"}
+        imports = {"from featsift import read_study"}
         reading = given(self.roles) | given(self.reading)
         reading["sample"] = job.sample
         if leaks := [suspect.name for suspect in job.suspects if not suspect.excuse]:
@@ -76,8 +76,7 @@ class Request:
 
         lines = [enclosed("study = read_study(", [repr(str(self.file)), *written(reading)], ")")]
         if job.whole is not None:
-            imports.add("from featsift.data.files.partitioned import open_whole")
-            lines.append("whole = open_whole(study)")
+            lines.append("whole = study.whole()")
         lines.append(f"selector = {source_of(clone(selector).set_params(**quiet), imports)}")
         lines.append(enclosed("selector.fit(", rows("whole" if job.whole else "study"), ")"))
         if self.assess:

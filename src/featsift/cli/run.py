@@ -12,7 +12,6 @@ from featsift.cli.options import Machine
 from featsift.cli.outcome import Outcome
 from featsift.cli.request import Request
 from featsift.data.files.parquet import sample_size
-from featsift.data.files.partitioned import open_whole
 
 
 def run_selection(request: Request, machine: Machine) -> Outcome:
@@ -55,7 +54,7 @@ def _prepare(request: Request, machine: Machine, remote: bool) -> tuple[Job, Any
         return job, selector
     limit = "--time sorts the rows" if request.roles.time else selector._limit_on_partitions()
     if limit is None:
-        return replace(job, whole=open_whole(job.study)), selector
+        return replace(job, whole=job.study.whole()), selector
     if sample_size(file, is_remote=False) is None:
         return _prepare(request, machine, remote=False)
     warnings.warn(

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
+from featsift.extras import import_optional
 from featsift.parameters import suggest
 
 #: Larger files are cut at their row groups. A worker holds a few partitions for each thread.
@@ -25,13 +26,7 @@ def open_folder(path: str | os.PathLike[str], target: str | Sequence[str]) -> tu
     X : dask.dataframe.DataFrame
     y : dask.dataframe.Series, or DataFrame for several labels
     """
-    try:
-        from dask.dataframe.dask_expr import read_parquet
-    except ImportError as error:
-        raise ImportError(
-            'A folder is read by Dask: install featsift with the extra "dask".'
-        ) from error
-
+    read_parquet = import_optional("dask.dataframe", "Reading a folder in parts").read_parquet
     folder = Path(path)
     if not folder.is_dir():
         raise NotADirectoryError(f"{folder} is not a folder.")

@@ -17,7 +17,16 @@ _MAX_LEVELS = 30
 class NumericEncoder(TransformerMixin, BaseEstimator):
     """Turns categories into 0/1 columns and dates into seconds, and fills gaps with the mean.
 
-    A column of numbers without gaps passes unchanged, which the fast scorers rely on.
+    Put it before a model that takes only numbers. A category gets a column for each of its 30
+    commonest levels. Numbers without gaps pass unchanged, so the fast scorers still apply.
+
+    Examples
+    --------
+    >>> import polars as pl
+    >>> from featsift import NumericEncoder
+    >>> X = pl.DataFrame({"town": ["Ulm", "Ulm", "Graz"], "area": [60, None, 80]})
+    >>> NumericEncoder().fit_transform(X).tolist()
+    [[60.0, 1.0, 0.0], [70.0, 1.0, 0.0], [80.0, 0.0, 1.0]]
     """
 
     def fit(self, X: Any, y: Any = None) -> Self:
@@ -26,7 +35,7 @@ class NumericEncoder(TransformerMixin, BaseEstimator):
         return self
 
     def fit_transform(self, X: Any, y: Any = None) -> Matrix:
-        """`fit` and `transform` in one pass over the table."""
+        """`fit`, then `transform`."""
         self.encoder_ = TableEncoder().fit(X)
         values = self.encoder_.transform(X)
         self.n_features_in_ = values.shape[1]

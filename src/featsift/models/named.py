@@ -1,9 +1,9 @@
 """Models by name, ready for raw tables. No library is imported until one is asked for."""
 
 from collections.abc import Mapping
-from importlib import import_module
 from typing import Any, NamedTuple
 
+from featsift.extras import import_optional
 from featsift.parameters import suggest
 
 
@@ -97,10 +97,13 @@ def _labels_at_once(name: str, task: str) -> bool:
 
 def _bare_model(name: str, task: str) -> Any:
     kind = MODELS[name]
+    library = import_optional(kind.module, f"model={name}")
     if task == "regression":
-        return getattr(import_module(kind.module), kind.regressor)()
+        return getattr(library, kind.regressor)()
     if kind.classifier is None:
         raise ValueError(f"model={name} does regression only, and the task is {task}.")
     if name == "knn" and task == "multilabel":
-        return import_module("featsift.models.mlknn").MLkNN()
-    return getattr(import_module(kind.module), kind.classifier)(**kind.settings)
+        from featsift.models.mlknn import MLkNN
+
+        return MLkNN()
+    return getattr(library, kind.classifier)(**kind.settings)

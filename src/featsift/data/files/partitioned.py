@@ -1,8 +1,9 @@
-"""All rows of a Parquet folder of which a `Study` holds a sample, left with Dask's workers."""
+"""All rows of a Parquet folder of which only a sample is held, left with Dask's workers."""
 
+from collections.abc import Mapping
+from pathlib import Path
 from typing import Any, NamedTuple
 
-from featsift.data.files.roles import Study
 from featsift.data.folder import open_folder
 
 
@@ -16,9 +17,9 @@ class Whole(NamedTuple):
     n_rows_left_out: int
 
 
-def open_whole(study: Study) -> Whole:
+def open_whole(path: Path, target: list[str], names: list[str], roles: Mapping[str, str]) -> Whole:
     """Only the target is read here."""
-    table, y = open_folder(study.path, study.target)
+    table, y = open_folder(path, target)
     labels = y.to_frame() if y.ndim == 1 else y
     is_gap = labels.isna().any(axis=1)
     for name in labels.select_dtypes(["string", "object"]).columns:
@@ -26,6 +27,6 @@ def open_whole(study: Study) -> Whole:
     if n_left_out := int(is_gap.sum().compute()):
         table, y = table[~is_gap], y[~is_gap]
     groups, weights = (
-        table[study.roles[role]] if role in study.roles else None for role in ("groups", "weights")
+        table[roles[role]] if role in roles else None for role in ("groups", "weights")
     )
-    return Whole(table[study.X.names], y, groups, weights, n_left_out)
+    return Whole(table[names], y, groups, weights, n_left_out)

@@ -25,7 +25,7 @@ class FileTable:
     """A file's features, its target, and the features' names, which a sparse X cannot carry."""
 
     X: Any
-    y: pl.Series | pl.DataFrame | None
+    y: pl.Series | pl.DataFrame
     names: list[str]
 
 
@@ -156,21 +156,3 @@ def split_contents(
     if rows is not None:
         X, y = X[rows], y[rows]
     return FileTable(X, y if y.width > 1 else y.to_series(), names)
-
-
-def read_columns(
-    path: FilePath, columns: Names = None, *, verbatim: bool = False, **options: Any
-) -> FileTable:
-    """The named columns of a file, or all of them, with no target: y is None.
-
-    With `verbatim`, a cell is the text that it has in a delimited or dense ARFF file, or its own
-    value in a sheet.
-    """
-    checked = Options.of(options)
-    with naming(path):
-        contents = read_contents(Source.at(Path(path).expanduser()), checked, verbatim)
-        names = contents.names
-        if columns is not None:
-            contents = contents.with_implied(listed(columns))
-            names = find_columns(listed(columns), contents.names, "The selection", patterns=False)
-        return FileTable(contents.take(names), None, names)

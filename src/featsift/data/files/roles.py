@@ -14,6 +14,7 @@ from featsift.data.files.contents import Contents, find_columns, quoted, quoted_
 from featsift.data.files.formats import check_options, read_contents
 from featsift.data.files.options import Options, listed
 from featsift.data.files.parquet import read_sample
+from featsift.data.files.partitioned import Whole, open_whole
 from featsift.data.files.reading import (
     FilePath,
     Names,
@@ -60,6 +61,10 @@ class Study:
         stays = np.flatnonzero([name not in reasons for name in self.X.names])
         return replace(self, X=self.X.part(columns=stays), left_out=self.left_out | dict(reasons))
 
+    def whole(self) -> Whole:
+        """All rows of a sampled folder: `X`, `y`, `groups` and `weights` as Dask collections."""
+        return open_whole(self.path, self.target, self.X.names, self.roles)
+
 
 def read_study(
     path: FilePath,
@@ -72,9 +77,25 @@ def read_study(
     sample: int | None = None,
     **options: Any,
 ) -> Study:
-    """`read_table`, where `drop`, `groups`, `time` and `weights` name columns that are no features.
+    """Read a file as `featsift select` does, with its groups, time order and row weights.
 
-    `drop` may hold patterns. `sample` is the most rows to read of a Parquet folder.
+    Parameters
+    ----------
+    path, target, **options
+        As in `read_table`.
+    drop : str or list of str, optional
+        Names or patterns of columns to leave out.
+    groups, time, weights : str, optional
+        The column in each of these roles, which is then no feature. Rows are sorted by `time`.
+    sample : int, optional
+        The most rows to read of a Parquet folder.
+
+    Returns
+    -------
+    Study
+        Its `X`, `y`, `groups` or `times`, and `weights` go to `fit` and `assess`. `X.native` is the
+        frame or sparse array, and `X.names` its columns. `n_rows_left_out` counts the rows with no
+        target. Of a sampled folder, `whole()` opens all rows with Dask.
     """
     checked = Options.of(options)
     with naming(path):
