@@ -14,6 +14,9 @@ from featsift.models.learner import Learner
 from featsift.models.splits import Fold
 from featsift.parameters import suggest
 
+_FEW_ROWS = 1000
+_TEMPERED = "neg_tempered_log_loss"
+
 
 @dataclass(frozen=True, eq=False)
 class Scoring:
@@ -45,6 +48,16 @@ class Scoring:
             hint = suggest(name, [*get_scorer_names(), *METRICS[data.task]])
             raise ValueError(f"scoring={name!r} is no known metric for {data.task}.{hint}")
         return cls(name, data, scorer=get_scorer(name))
+
+    def steadied(self, n_rows: int) -> "Scoring":
+        """On few rows, the tempered log loss in place of the plain one.
+
+        There a model is the more overconfident the more columns it has, and the plain log loss
+        would prefer one column to the many that tell the classes apart better.
+        """
+        if self.name != "neg_log_loss" or n_rows >= _FEW_ROWS:
+            return self
+        return Scoring(_TEMPERED, self.data, METRICS["classification"][_TEMPERED])
 
     @property
     def best_possible(self) -> float | None:

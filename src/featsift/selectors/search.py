@@ -66,6 +66,8 @@ class ModelSelector(Resumable, SizedSelector):
         learner.check_task()
         folds = make_folds(self.cv, learner.data, learner.seed)
         scoring = Scoring.resolve(self.scoring, learner, folds)
+        if self.scoring is None and learner.estimator is None:
+            scoring = scoring.steadied(learner.data.n_rows)
         # Small fits hold the GIL for a larger share, so a long search moves to processes.
         workers = replace(Workers.for_fits(learner), threads=learner.estimator is None)
         refitter = Refitter(learner, scoring.usable(folds), scoring, train_weight, workers)

@@ -7,7 +7,7 @@ from scipy.special import expit
 from sklearn.linear_model import Ridge
 from sklearn.metrics import log_loss
 
-from featsift import Boruta, RecursiveAddition, RecursiveElimination
+from featsift import Boruta, RecursiveAddition, RecursiveElimination, SequentialSelector
 from featsift.data.dataset import Dataset
 from featsift.models.batch_metrics import METRICS
 from featsift.selectors.boosted.path import parsimonious
@@ -25,6 +25,13 @@ def test_tempered_log_loss_is_that_of_the_best_shrinking():
     chances = expit(np.array([1, 6])[:, None, None] * np.column_stack([-odds, odds]))
     metric = METRICS["classification"]["neg_tempered_log_loss"]
     assert metric.measure(y, chances, np.full(400, 1 / 400)) == pytest.approx(-best, abs=0.005)
+
+
+def test_a_search_with_the_default_model_keeps_more_than_one_of_four_causes():
+    rng = np.random.default_rng(2)
+    X = rng.normal(size=(100, 8))
+    y = X[:, :4].sum(axis=1) + 1.2 * rng.normal(size=100) > 0
+    assert sorted(SequentialSelector().fit(X, y).selected_) == [0, 1, 2, 3]
 
 
 def test_only_the_default_score_on_few_rows_is_tempered():

@@ -8,7 +8,6 @@ import numpy as np
 
 from featsift.arrays import IntArray
 from featsift.models.intervals import paired_difference, within_one_error
-from featsift.models.scoring import Scoring
 from featsift.selectors.boosted.walk import Step, Walk
 from featsift.subsets.validation import ALL_ROWS, Validator
 
@@ -22,21 +21,13 @@ _MATERIALLY = 0.05
 _MOST_EXCUSED = 0.02
 #: No loss is a trifle that adds more than this share to the error of the best subset.
 _MOST_TRIFLING = 0.1
-_FEW_ROWS = 1000
 
 
 def steadied(validator: Validator, scoring: Any) -> Validator:
-    """On few rows, the tempered log loss in place of the default one.
-
-    There a model is the more overconfident the more columns it has, and the plain log loss would
-    prefer one column to the many that tell the classes apart better. With groups the plain one
-    stays: overconfidence is how a column that names the group gives itself away.
-    """
-    is_default = scoring is None and validator.scoring.name == "neg_log_loss"
-    data = validator.training
-    if not is_default or data.n_rows >= _FEW_ROWS or data.groups is not None:
+    """The validator with `Scoring.steadied`, unless the caller named a `scoring`."""
+    if scoring is not None:
         return validator
-    return replace(validator, scoring=Scoring.resolve("neg_tempered_log_loss", validator.learner))
+    return replace(validator, scoring=validator.scoring.steadied(validator.training.n_rows))
 
 
 def shrink(walk: Walk, floor: int, stride: int | None, is_sized: bool) -> None:
