@@ -62,8 +62,9 @@ def read_body(
     # polars fills a row that was cut short with nulls.
     if frame.to_series(-1).has_nulls() and _has_short_row(data, dialect, frame, n_lines):
         return None
-    sums = frame.select(pl.col(pl.Float64)).sum()
-    with_nan = [column.name for column in sums if math.isnan(column[0])]
+    fractional = [name for name, dtype in frame.schema.items() if dtype == pl.Float64]
+    totals = frame[fractional].sum().row(0, named=True) if fractional else {}
+    with_nan = [name for name, total in totals.items() if math.isnan(total)]
     return frame.with_columns(pl.col(with_nan).fill_nan(None)), is_clean
 
 
@@ -112,10 +113,9 @@ def _parse(
 
 def _without_blank_rows(frame: pl.DataFrame) -> pl.DataFrame:
     """Numbers come first, since one full column of them settles it at no cost."""
-    rows = None
-    for column in sorted(
-        frame, key=lambda column: (column.dtype == pl.String, column.null_count())
-    ):
+    rows, is_text = None, [dtype == pl.String for dtype in frame.dtypes]
+    for *_, name in sorted(zip(is_text, frame.null_count().row(0), frame.columns, strict=True)):
+        column = frame[name]
         if rows is None:
             is_filled = column.is_not_null()
             if column.dtype == pl.String:  # Comparing is much quicker than stripping.

@@ -25,8 +25,9 @@ class Cells:
     is_clean: bool = False
 
     def named(self, frame: pl.DataFrame) -> Contents:
-        names = list(self.names.values())
-        return Contents(names, pl.DataFrame(dict(zip(names, frame, strict=True))))
+        frame = frame.clone()
+        frame.columns = names = list(self.names.values())
+        return Contents(names, frame)
 
     def holding(self, frame: pl.DataFrame) -> "Cells":
         return replace(self, frame=frame)

@@ -12,6 +12,7 @@ import polars as pl
 from scipy import sparse
 
 from featsift.arrays import Array
+from featsift.data.by_name import polars_columns
 from featsift.data.files import limits
 from featsift.parameters import suggest
 
@@ -54,7 +55,7 @@ class Contents:
     def take(self, names: list[str], *, dense: bool = False) -> Any:
         """A sparse array if all these columns are sparse and may stay so, else a frame."""
         if self.matrix is None:
-            return _columns(self.frame, names)
+            return polars_columns(self.frame, names)
         in_frame = set(self.frame.columns)
         position_of = {name: position for position, name in enumerate(self.names)}
         in_matrix = [name for name in names if name not in in_frame]
@@ -62,7 +63,8 @@ class Contents:
         if len(in_matrix) == len(names) and not dense:
             return matrix.tocsr()
         limits.check_cells(*matrix.shape)
-        return _columns(pl.DataFrame([*frame_of(matrix.toarray(), in_matrix), *self.frame]), names)
+        whole = pl.DataFrame([*frame_of(matrix.toarray(), in_matrix), *self.frame])
+        return polars_columns(whole, names)
 
 
 def frame_of(matrix: Array, names: list[str]) -> pl.DataFrame:
@@ -129,8 +131,3 @@ def quoted(value: str) -> str:
 def quoted_columns(frame: pl.DataFrame) -> list[pl.Series]:
     """The columns under names in quotes, which suit a message; a series named ^a$ is unusable."""
     return [column.alias(repr(column.name)) for column in frame]
-
-
-def _columns(frame: pl.DataFrame, names: list[str]) -> pl.DataFrame:
-    """`frame[names]` would take * and ^a$ for patterns."""
-    return pl.DataFrame({name: frame.get_column(name) for name in names})

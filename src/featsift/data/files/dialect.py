@@ -35,6 +35,8 @@ class Dialect:
         dialects = [cls._with(mark, text) for mark in given or _SEPARATORS]
         if "\t" in (given or _SEPARATORS):  # Many programs write tabs and never quote.
             dialects.append(cls("\t", is_quoted=False))
+        if not given:  # A mark that never occurs splits no row.
+            dialects = [dialect for dialect in dialects if dialect.separator in text] or dialects
         agreement = {dialect: dialect._agreement(text, options) for dialect in dialects}
         best = max(dialects, key=agreement.__getitem__)
         if given or agreement[best][0]:

@@ -7,6 +7,7 @@ from itertools import islice, pairwise, zip_longest
 
 import polars as pl
 
+from featsift.data.by_name import polars_columns
 from featsift.data.files import limits
 from featsift.data.files.cells import Cells
 from featsift.data.files.contents import check_distinct, preview, tidy_name
@@ -54,13 +55,13 @@ class Layout:
     def names(self, frame: pl.DataFrame) -> dict[str, str]:
         """The name for each column of the body, except those with neither a name nor a value."""
         names = {}
-        for position, (cell, column) in enumerate(zip(self.header, frame, strict=True)):
+        for position, (cell, column) in enumerate(zip(self.header, frame.columns, strict=True)):
             if name := tidy_name(cell):
-                names[column.name] = name
-            elif (column.cast(pl.String).str.strip_chars() != "").any():
+                names[column] = name
+            elif (frame[column].cast(pl.String).str.strip_chars() != "").any():
                 # pandas and R leave their row labels without a name.
                 is_index = position == 0 and any(self.header) and "index" not in self.header
-                names[column.name] = "index" if is_index else f"column_{position + 1}"
+                names[column] = "index" if is_index else f"column_{position + 1}"
         check_distinct(list(names.values()))
         return names
 
@@ -71,7 +72,7 @@ class Layout:
             return self.unit, next(islice(self.body(rows()), row, None))[0]
 
         names = self.names(frame)
-        return Cells(frame.select(list(names)), names, place, points)
+        return Cells(polars_columns(frame, list(names)), names, place, points)
 
     def _ragged(self, line: int, cells: list[str]) -> str:
         return (
@@ -123,15 +124,22 @@ class _Shape:
         self.missing = MISSING_AMONG_VALUES.union(options.missing)
         self.used, self.numeric = [], []
         for position, column in enumerate(zip_longest(*body, fillvalue="")):
-            if 2 * sum(bool(cell.strip()) for cell in column) > len(body):
+            cells = list(map(str.strip, column))
+            if 2 * cells.count("") < len(body):
                 self.used.append(position)
-            values = self._values(column)
-            if 2 * sum(map(starts_as_number, values)) > len(values):
+            values = self._values(cells)
+            # Most columns are all numbers, which their first half shows.
+            numbers = filter(starts_as_number, values)
+            if next(islice(numbers, len(values) // 2, None), None) is not None:
                 self.numeric.append(position)
 
     def header_among(self, head: list[Row]) -> int:
         """The first row that names every column, else the first that names most of them."""
-        gaps = [[i for i in self.used if not "".join(row[i : i + 1]).strip()] for _, row in head]
+        gaps: list[list[int]] = []
+        for _, row in head:
+            gaps.append([i for i in self.used if i >= len(row) or not row[i].strip()])
+            if self.used and not gaps[-1]:  # It is both wide and full, so no later row counts.
+                break
         wide = [at for at, lacking in enumerate(gaps) if 2 * len(lacking) <= len(self.used) - 1]
         full = [at for at, lacking in enumerate(gaps) if lacking in ([], [0])]
         if full and not (wide and self.is_data(head[full[0]][1])):
