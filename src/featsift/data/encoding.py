@@ -123,6 +123,10 @@ def _ready_matrix(table: Table) -> Matrix | None:
             native = native.sparse.to_coo()
         elif len(dtypes) == 1 and isinstance(dtypes.pop(), np.dtype):
             native = native.to_numpy()
+    elif table.library == "polars" and table.frame is not None:
+        kinds = {kind.__name__ for kind in set(map(type, native.dtypes))}
+        if kinds in ({"Float64"}, {"Float32"}):
+            native = native.to_numpy()
     if sparse.issparse(native):
         matrix = sparse.csc_array(native)
         if not matrix.has_canonical_format:
@@ -186,23 +190,23 @@ def _encode_array(values: Array, title: str) -> Column:
 
 def _encode_objects(entries: list[Any]) -> Column:
     """Python objects are numbers if all of them are, else text."""
-    if set(map(type, entries)) <= {str, type(None)}:
+    kinds = set(map(type, entries)) - {type(None)}
+    if kinds <= {str}:
         return _encode_text(entries)
-    entries = [None if _is_missing(entry) else entry for entry in entries]
-    present = [entry for entry in entries if entry is not None]
-    if all(isinstance(entry, Real | Decimal | np.bool_) for entry in present):
+    if gaps := {kind for kind in kinds if kind.__name__ in ("NAType", "NaTType")}:
+        entries = [None if type(entry) in gaps else entry for entry in entries]
+    if all(issubclass(kind, Real | Decimal | np.bool_) for kind in kinds - gaps):
         return Column(np.array(entries, dtype=np.float64))
-    return _encode_text([None if entry is None else str(entry) for entry in entries])
+    return _encode_text([entry if type(entry) is str else _as_text(entry) for entry in entries])
 
 
 def _encode_text(entries: list[str | None]) -> Column:
     return replace(_encode_categories(entries), is_text=True)
 
 
-def _is_missing(entry: Any) -> bool:
-    if isinstance(entry, float | np.floating):
-        return bool(np.isnan(entry))
-    return entry is None or type(entry).__name__ in ("NAType", "NaTType")
+def _as_text(entry: Any) -> str | None:
+    is_gap = entry is None or (isinstance(entry, float | np.floating) and entry != entry)
+    return None if is_gap else str(entry)
 
 
 def _encode_categories(entries: list[Any]) -> Column:

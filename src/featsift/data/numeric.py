@@ -35,9 +35,9 @@ class NumericEncoder(TransformerMixin, BaseEstimator):
         return self
 
     def fit_transform(self, X: Any, y: Any = None) -> Matrix:
-        """`fit`, then `transform`."""
-        self.encoder_ = TableEncoder().fit(X)
-        values = self.encoder_.transform(X)
+        """`fit` and `transform` in one pass over the table."""
+        self.encoder_ = TableEncoder()
+        values = self.encoder_.fit_transform(X)
         self.n_features_in_ = values.shape[1]
         self.means_ = _means(values)
         self.codes_ = {column: _commonest(values[:, column]) for column in self.encoder_.levels_}

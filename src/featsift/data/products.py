@@ -49,7 +49,8 @@ def sum_products(
         with np.errstate(invalid="ignore", over="ignore"):
             product = tile.T @ vectors[rows]
             if square_first:
-                tile *= tile
+                entries = tile.data if sparse.issparse(tile) else tile
+                entries *= entries
                 product[:, 0] = tile.T @ vectors[rows, 0]
         return product.toarray() if sparse.issparse(product) else product
 

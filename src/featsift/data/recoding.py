@@ -23,12 +23,17 @@ class TableEncoder(TransformerMixin, BaseEstimator):
         _, self.kinds_, self.levels_ = encode_table(Table.wrap(X))
         return self
 
+    def fit_transform(self, X: Any, y: Any = None) -> Matrix:
+        """`fit` and `transform` in one pass over the table."""
+        values, self.kinds_, self.levels_ = encode_table(Table.wrap(X))
+        return _as_floats(values)
+
     def transform(self, X: Any) -> Matrix:
         """The table as floats; sparse stays sparse."""
         values, _, levels = encode_table(Table.wrap(X), reads_text=False)
+        values = _as_floats(values)
         if sparse.issparse(values):
-            return sparse.csr_matrix(values, dtype=np.float64)
-        values = values.astype(np.float64)
+            return values
         for column in self.levels_.keys() | levels.keys():
             codes = values[:, column]
             if column in self.levels_:
@@ -36,6 +41,12 @@ class TableEncoder(TransformerMixin, BaseEstimator):
             else:
                 values[:, column] = read_levels(codes, levels[column], self.kinds_[column])
         return values
+
+
+def _as_floats(values: Matrix) -> Matrix:
+    if sparse.issparse(values):
+        return sparse.csr_matrix(values, dtype=np.float64)
+    return values.astype(np.float64)
 
 
 def recode(column: Array, levels: tuple[Any, ...] | None, wanted: tuple[Any, ...]) -> FloatArray:

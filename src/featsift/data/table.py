@@ -3,17 +3,21 @@
 from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import count
 from numbers import Integral
 from typing import Any
 
 import narwhals.stable.v2 as nw
 import numpy as np
+from narwhals.stable.v2.dependencies import is_pandas_dataframe
 from scipy import sparse
 from sklearn.utils import check_array
 
 from featsift.arrays import ALL, Index, IntArray
+from featsift.data.by_name import polars_columns
 from featsift.parameters import suggest
 
+_MANY_COLUMNS = 200
 DEFAULT_LIBRARY = "polars"
 LAZY_ADVICE = (
     "UnivariateSelector, MRMR, TwoStageFilter, InformationSelector, PGGFE and the searches with "
@@ -37,7 +41,9 @@ class Table:
             return X
         if is_lazy(X):
             raise TypeError(f"X is a Dask collection, which this step cannot read. {LAZY_ADVICE}")
-        frame = nw.from_native(X, pass_through=True)
+        if type(X) is np.ndarray and X.ndim == 2 and X.size and X.dtype.kind in "biuf":
+            return cls(X, None, names)  # The checks below would take a tenth of a small fit.
+        frame = None if sparse.issparse(X) else nw.from_native(_relabelled(X), pass_through=True)
         if isinstance(frame, nw.LazyFrame):
             raise TypeError("X is a lazy frame: collect it first.")
         if isinstance(frame, nw.DataFrame):
@@ -78,8 +84,15 @@ class Table:
         """Rows and columns by position, in a container of the original kind."""
         if self.frame is None:
             return take(self.native, rows, columns)
-        if not isinstance(columns, slice) and len(columns) == 0:
+        if self.library == "pandas":
+            return self.native.iloc[:, columns].iloc[rows]
+        if isinstance(columns, slice):
+            return self.frame[:, columns][rows].to_native()
+        if len(columns) == 0:
             return self.frame[rows].drop(self.frame.columns).to_native()
+        if self.library == "polars":
+            labels = self.labels or []
+            return polars_columns(self.native, [labels[column] for column in columns])[rows, :]
         return self.frame[:, columns][rows].to_native()
 
     def part(self, rows: Index = ALL, columns: Index = ALL) -> "Table":
@@ -109,8 +122,8 @@ class Table:
         """Positions of the columns that `parameter` gives by name or by index."""
         if isinstance(wanted, str | Integral):
             wanted = [wanted]
-        by_name = {name: position for position, name in enumerate(self.names)}
-        positions = []
+        wanted, positions = list(wanted), []
+        by_name = {name: position for position, name in enumerate(self.names)} if wanted else {}
         for column in wanted:
             if isinstance(column, str):
                 if column not in by_name:
@@ -127,11 +140,20 @@ class Table:
 
     def match(self, labels: Sequence[Hashable]) -> IntArray:
         """Positions in this frame of columns that another frame had."""
-        position_of = {label: position for position, label in enumerate(self.labels or [])}
+        position_of = dict(zip(self.labels or [], count()))
         absent = [label for label in labels if label not in position_of]
         if absent:
             raise ValueError(f"X lacks columns seen in fit: {', '.join(map(repr, absent))}.")
         return np.array([position_of[label] for label in labels], dtype=np.intp)
+
+
+def _relabelled(X: Any) -> Any:
+    """narwhals walks through pandas' labels, which is twenty times slower if Arrow holds them."""
+    if not (is_pandas_dataframe(X) and X.shape[1] > _MANY_COLUMNS and X.columns.dtype == "str"):
+        return X
+    view = X.copy(deep=False)
+    view.columns = X.columns.astype(object)
+    return view
 
 
 def is_lazy(X: Any) -> bool:

@@ -43,7 +43,8 @@ class Target:
         if self.task == "multilabel":
             return sparse.csr_array(self.values).astype(np.float32)
         n_rows = len(self.values)
-        return sparse.csr_array((np.ones(n_rows, np.float32), (np.arange(n_rows), self.values)))
+        entries = np.ones(n_rows, np.float32), self.values, np.arange(n_rows + 1)
+        return sparse.csr_array(entries, (n_rows, self.n_outputs))
 
 
 def read_target(y: Any, n_rows: int, task: str = "auto") -> Target:
@@ -62,13 +63,13 @@ def read_target(y: Any, n_rows: int, task: str = "auto") -> Target:
     if task == "multilabel":
         raise ValueError(f"{title} is one column, but a multilabel task needs two or more.")
     column = _complete_column(source, title)
-    codes = _codes(column.values)
-    if codes.max() == 0:
+    counts = np.unique(column.values, return_counts=True)[1]
+    if len(counts) == 1:
         raise ValueError(f"{title} has one class or value only, so no column can predict it.")
-    if task == "classification" or (task == "auto" and _holds_classes(column, codes)):
+    if task == "classification" or (task == "auto" and _holds_classes(column, counts)):
         is_text = column.kind == Kind.CATEGORY
         original = np.array(column.levels)[column.values] if is_text else column.values
-        return Target("classification", codes, original, [name])
+        return Target("classification", _codes(column.values), original, [name])
     if column.kind == Kind.CATEGORY:
         raise ValueError(f"{title} holds text or categories, but regression needs numbers.")
     values = column.values.astype(np.float64)
@@ -120,9 +121,8 @@ def check_length(name: str, length: int, n_rows: int) -> None:
         raise ValueError(f"X has {n_rows} rows but {name} has {length}: inconsistent lengths.")
 
 
-def _holds_classes(column: Column, codes: IntArray) -> bool:
+def _holds_classes(column: Column, counts: IntArray) -> bool:
     """The rule behind task="auto", as docs/selectors.md states it."""
-    counts = np.bincount(codes)
     if column.kind == Kind.CATEGORY or len(counts) == 2:
         return True
     values = column.values
@@ -187,7 +187,8 @@ def _complete_column(source: Any, title: str) -> Column:
 
 def _columns_of(data: Any, name: str, n_rows: int) -> dict[str, Any]:
     """The named columns of a series, frame, array or sparse matrix, paired with X by position."""
-    wrapped = nw.from_native(data, pass_through=True, allow_series=True)
+    is_array = isinstance(data, np.ndarray)  # narwhals is slow to find that it is no frame.
+    wrapped = data if is_array else nw.from_native(data, pass_through=True, allow_series=True)
     columns: dict[str, Any]
     if isinstance(wrapped, nw.Series):
         columns = {str(wrapped.name or name): wrapped}

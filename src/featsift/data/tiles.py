@@ -10,7 +10,8 @@ from featsift.parallel import spans, thread_map
 
 _TILE_CELLS = 2**16
 _MIN_TILE_WIDTH = 64
-_SPARSE_TILE_WIDTH = 2048
+_MIN_SPARSE_TILE_WIDTH = 2048
+_SPARSE_TILE_ENTRIES = 2**18
 
 
 def sum_tiles(
@@ -34,7 +35,10 @@ def sum_tiles(
 
     stays_sparse = (shift[columns] == 0) & sparse.issparse(values)
     dense_width = max(_MIN_TILE_WIDTH, _TILE_CELLS // values.shape[0])
-    strips = _strips(stays_sparse, _SPARSE_TILE_WIDTH) + _strips(~stays_sparse, dense_width)
+    strips = _strips(~stays_sparse, dense_width)
+    if stays_sparse.any():
+        width = _SPARSE_TILE_ENTRIES * values.shape[1] // max(1, values.nnz)
+        strips = _strips(stays_sparse, max(_MIN_SPARSE_TILE_WIDTH, width)) + strips
     sums = np.concatenate(thread_map(sum_strip, strips))
     return sums[np.argsort(np.concatenate(strips))] if stays_sparse.any() else sums
 

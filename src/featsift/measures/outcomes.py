@@ -31,12 +31,15 @@ class Outcomes:
             indicators = sparse.csr_array((np.ones(data.n_rows), (np.arange(data.n_rows), codes)))
         else:
             indicators = data.target.indicators
-        shares = sparse.csr_array(indicators * data.share[:, None])
-        totals, are_labels = shares.sum(axis=0), data.task == "multilabel"
-        varies = (totals > 0) & (totals < (1 - 1e-12 if are_labels else np.inf))
+        amounts = np.repeat(data.share, np.diff(indicators.indptr))
+        shares = sparse.csr_array(
+            (amounts, indicators.indices, indicators.indptr), indicators.shape
+        )
+        every = cls(shares, are_labels := data.task == "multilabel")
+        varies = (every.totals > 0) & (every.totals < (1 - 1e-12 if are_labels else np.inf))
         if not varies.any():
             raise ValueError("No label of y has both values, so no column can predict one.")
-        return cls(shares if varies.all() else shares[:, varies], are_labels)
+        return every if varies.all() else cls(shares[:, varies], are_labels)
 
     @classmethod
     def single(cls, data: Dataset) -> "Outcomes":
@@ -45,7 +48,7 @@ class Outcomes:
 
     @cached_property
     def totals(self) -> FloatArray:
-        return self.shares.sum(axis=0)
+        return np.bincount(self.shares.indices, self.shares.data, self.shares.shape[1])
 
     @property
     def n_tests(self) -> int:

@@ -1,12 +1,13 @@
 """Folds that never look ahead."""
 
 from collections.abc import Iterator
+from itertools import pairwise
 from typing import Any, ClassVar
 
 import numpy as np
 from sklearn.model_selection import BaseCrossValidator
 
-from featsift.arrays import Array
+from featsift.arrays import Array, IntArray
 from featsift.models.splits import Fold
 from featsift.parameters import check_number
 
@@ -50,21 +51,23 @@ class TimeOrderedSplit(BaseCrossValidator):
         rows = np.arange(X.shape[0] if hasattr(X, "shape") else len(X))
         if groups is not None and len(groups) != len(rows):
             raise ValueError(f"X has {len(rows)} rows but groups has {len(groups)}.")
-        folds = self._cut(rows if groups is None else np.asarray(groups))
+        folds = self._cut(rows, None if groups is None else np.asarray(groups))
         if 2 * len(folds[-1][0]) < folds[-1][1][0]:
-            folds = self._cut(rows)
-        folds = [(train[train < test[0] - self.gap], test) for train, test in folds]
+            folds = self._cut(rows, None)
+        folds = [(train[: train.searchsorted(test[0] - self.gap)], test) for train, test in folds]
         if not len(folds[-1][0]):
             raise ValueError(f"gap={self.gap} leaves none of the {len(rows)} rows to train on.")
         return (fold for fold in folds if len(fold[0]))
 
-    def _cut(self, groups: Array) -> list[Fold]:
-        rows, places = np.arange(len(groups)), np.flatnonzero(groups[1:] != groups[:-1]) + 1
+    def _cut(self, rows: IntArray, groups: Array | None) -> list[Fold]:
+        places = rows[1:] if groups is None else np.flatnonzero(groups[1:] != groups[:-1]) + 1
         if not len(places):
             raise ValueError("All rows share one time or group, so no later ones can be held out.")
         even = np.arange(1, self.n_splits + 1) * len(rows) / (self.n_splits + 1)
-        cuts = np.unique([places[np.abs(places - place).argmin()] for place in even])
-        return [
-            (rows[:start][~np.isin(groups[:start], groups[start:end])], rows[start:end])
-            for start, end in zip(cuts, [*cuts[1:], len(rows)], strict=True)
-        ]
+        after = np.minimum(places.searchsorted(np.ceil(even).astype(np.intp)), len(places) - 1)
+        low, high = places[np.maximum(after - 1, 0)], places[after]
+        cuts = sorted(set(np.where(even - low <= high - even, low, high).tolist()))
+        folds = [(rows[:start], rows[start:end]) for start, end in pairwise([*cuts, len(rows)])]
+        if groups is None:
+            return folds
+        return [(train[~np.isin(groups[train], groups[test])], test) for train, test in folds]

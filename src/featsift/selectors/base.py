@@ -220,8 +220,9 @@ class BaseSelector(SelectorMixin, BaseEstimator):
         self.n_features_in_ = data.n_columns
         self._labels, self._names = data.table.labels, data.names
         self._library, self._details = data.table.library, dict(selection.details)
+        reasons = np.asarray(selection.reasons, dtype=object).tolist()
         self._reasons = [
-            str(selection.reasons[unit])
+            str(reasons[unit])
             if unit >= 0
             else flaws[column].reason + "; nothing else was left" * bool(self.support_[column])
             for column, unit in enumerate(candidates.unit_of.tolist())
@@ -266,10 +267,9 @@ def task_of_model(estimator: Any, y: Any) -> str:
 
 def seed_from(random_state: int | np.random.RandomState | None) -> int:
     """One whole number from a `random_state` in any of its forms."""
-    generator = check_random_state(random_state)
-    if isinstance(random_state, int | np.integer):
+    if isinstance(random_state, int | np.integer) and 0 <= random_state < 2**32:
         return int(random_state)  # An int `cv` then equals scikit-learn's with that seed.
-    return int(generator.randint(2**31 - 1))
+    return int(check_random_state(random_state).randint(2**31 - 1))
 
 
 def _open_candidates(
