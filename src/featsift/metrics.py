@@ -1,11 +1,10 @@
 """Multi-label metrics. Each takes a 0/1 label matrix, then scores or 0/1 predictions."""
 
-from sklearn.metrics import hamming_loss
-
 from featsift.models.metrics import (
     average_precision,
     coverage,
     example_f1,
+    hamming_loss,
     macro_f1,
     micro_f1,
     multilabel_report,

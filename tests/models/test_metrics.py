@@ -1,4 +1,5 @@
 import numpy as np
+import pandas as pd
 import pytest
 from scipy import sparse
 from sklearn import metrics as reference
@@ -32,6 +33,18 @@ def test_metrics_match_scikit_learn(container, weighted):
     )
     for name, expected in ranking.items():
         assert getattr(metrics, name)(container(Y), scores, **weights) == pytest.approx(expected)
+    for name, expected in sets.items():
+        for other in (np.asarray, sparse.coo_matrix, pd.DataFrame):
+            found = getattr(metrics, name)(container(Y), other(predicted), **weights)
+            assert found == pytest.approx(expected)
+
+
+@pytest.mark.parametrize("name", ["hamming_loss", "micro_f1", "macro_f1", "example_f1"])
+def test_predictions_must_be_labels_of_the_same_shape(name):
+    with pytest.raises(ValueError, match="y_pred must hold 0 and 1"):
+        getattr(metrics, name)([[0, 1]], [[0.2, 0.9]])
+    with pytest.raises(ValueError, match="one shape"):
+        getattr(metrics, name)([[0, 1], [1, 0]], [[0, 1]])
 
 
 @pytest.mark.parametrize(

@@ -1,15 +1,14 @@
 """Multi-label metrics, by scikit-learn's conventions.
 
-The ranking metrics are compiled here because scikit-learn's loop over the rows in Python.
+They are written here because scikit-learn's loop over the rows in Python, or over a frame's labels.
 """
 
 from typing import Any, NamedTuple
 
 import numpy as np
 from scipy import sparse
-from sklearn.metrics import f1_score, hamming_loss
 
-from featsift.arrays import BoolArray, FloatArray
+from featsift.arrays import BoolArray, FloatArray, Matrix
 from featsift.parallel import kernel
 
 
@@ -24,16 +23,9 @@ class RowRankings(NamedTuple):
 
 def rank_rows(y_true: Any, y_score: Any) -> RowRankings:
     """All ranking metrics per row, from a 0/1 label matrix and scores of the same shape."""
-    truth = y_true.toarray() if sparse.issparse(y_true) else np.asarray(y_true)
-    scores = np.ascontiguousarray(y_score, dtype=np.float64)
-    if truth.ndim != 2 or truth.shape != scores.shape or not truth.size:
-        raise ValueError(
-            f"y_true and y_score must be matrices of one shape, not {truth.shape} and "
-            f"{scores.shape}."
-        )
-    is_true = np.ascontiguousarray(truth == 1)
-    if not (is_true | (truth == 0)).all():
-        raise ValueError("y_true must hold 0 and 1 only.")
+    truth, scores = _flags(y_true, "y_true"), np.ascontiguousarray(y_score, dtype=np.float64)
+    _check_shapes(truth, scores, "y_score")
+    is_true = np.ascontiguousarray(truth.toarray() if sparse.issparse(truth) else truth)
     if np.isnan(scores).any():
         raise ValueError("y_score holds NaN.")
     return RowRankings(*_rank_rows(is_true, scores))
@@ -66,19 +58,30 @@ def one_error(y_true: Any, y_score: Any, *, sample_weight: Any = None) -> float:
     return float(np.average(rank_rows(y_true, y_score).one_error, weights=sample_weight))
 
 
+def hamming_loss(y_true: Any, y_pred: Any, *, sample_weight: Any = None) -> float:
+    """The share of the pairs of a row and a label that are predicted wrongly."""
+    truth, predicted = _paired(y_true, y_pred)
+    wrong = (truth != predicted).sum(axis=1)
+    return float(np.average(wrong, weights=sample_weight) / truth.shape[1])
+
+
 def micro_f1(y_true: Any, y_pred: Any, *, sample_weight: Any = None) -> float:
     """F1 over all pairs of a row and a label."""
-    return _f1("micro", y_true, y_pred, sample_weight)
+    counts = (part.sum(axis=1) for part in _outcomes(y_true, y_pred))
+    return float(_f1(*(np.average(count, weights=sample_weight) for count in counts)))
 
 
 def macro_f1(y_true: Any, y_pred: Any, *, sample_weight: Any = None) -> float:
     """The mean of the labels' F1; a label that is neither present nor predicted counts as 0."""
-    return _f1("macro", y_true, y_pred, sample_weight)
+    parts = _outcomes(y_true, y_pred)
+    weights = np.ones(parts[0].shape[0]) if sample_weight is None else np.asarray(sample_weight)
+    return float(_f1(*(weights.astype(np.float64) @ part for part in parts)).mean())
 
 
 def example_f1(y_true: Any, y_pred: Any, *, sample_weight: Any = None) -> float:
     """The mean of the rows' F1; a row with no true and no predicted label counts as 0."""
-    return _f1("samples", y_true, y_pred, sample_weight)
+    counts = (part.sum(axis=1) for part in _outcomes(y_true, y_pred))
+    return float(np.average(_f1(*counts), weights=sample_weight))
 
 
 def multilabel_report(
@@ -87,18 +90,48 @@ def multilabel_report(
     """Every metric of this module by name; a score above `threshold` predicts the label."""
     rankings = rank_rows(y_true, y_score)._asdict()
     report = {name: np.average(rows, weights=sample_weight) for name, rows in rankings.items()}
-    # scikit-learn checks sparse label matrices many times faster than dense ones.
-    truth = sparse.csr_array(y_true if sparse.issparse(y_true) else np.asarray(y_true)) == 1
-    predicted = sparse.csr_array(np.asarray(y_score) > threshold)
+    truth, predicted = _paired(y_true, np.asarray(y_score) > threshold)
     for metric in (hamming_loss, micro_f1, macro_f1, example_f1):
-        report[metric.__name__] = metric(
-            truth.astype(int), predicted.astype(int), sample_weight=sample_weight
-        )
+        report[metric.__name__] = metric(truth, predicted, sample_weight=sample_weight)
     return {name: float(value) for name, value in report.items()}
 
 
-def _f1(average: str, y_true: Any, y_pred: Any, weights: Any) -> float:
-    return float(f1_score(y_true, y_pred, average=average, sample_weight=weights, zero_division=0))
+def _flags(labels: Any, name: str) -> Matrix:
+    """A 0/1 matrix as booleans; sparse stays sparse."""
+    is_sparse = sparse.issparse(labels)
+    labels = sparse.csr_array(labels) if is_sparse else np.asarray(labels)
+    if is_sparse and not labels.has_canonical_format:
+        labels = labels.tocoo().tocsr()  # Repeated entries count as their sum.
+    entries = labels.data if is_sparse else labels
+    if labels.dtype != bool and not ((entries == 1) | (entries == 0)).all():
+        raise ValueError(f"{name} must hold 0 and 1 only.")
+    return labels.astype(bool, copy=False)
+
+
+def _check_shapes(truth: Matrix, other: Matrix, name: str) -> None:
+    if truth.ndim != 2 or truth.shape != other.shape or 0 in truth.shape:
+        raise ValueError(
+            f"y_true and {name} must be matrices of one shape, not {truth.shape} and {other.shape}."
+        )
+
+
+def _paired(y_true: Any, y_pred: Any) -> tuple[Matrix, Matrix]:
+    """Both as booleans, and both sparse if one is."""
+    truth, predicted = _flags(y_true, "y_true"), _flags(y_pred, "y_pred")
+    _check_shapes(truth, predicted, "y_pred")
+    if sparse.issparse(truth) == sparse.issparse(predicted):
+        return truth, predicted
+    return sparse.csr_array(truth), sparse.csr_array(predicted)
+
+
+def _outcomes(y_true: Any, y_pred: Any) -> tuple[Matrix, Matrix]:
+    """Where a true label is predicted, and where the prediction is wrong."""
+    truth, predicted = _paired(y_true, y_pred)
+    return truth * predicted, truth != predicted
+
+
+def _f1(hits: FloatArray, errors: FloatArray) -> FloatArray:
+    return 2 * hits / np.where(hits > 0, 2 * hits + errors, 1)
 
 
 @kernel
