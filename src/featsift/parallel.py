@@ -87,7 +87,7 @@ def is_nested() -> bool:
     """Whether this thread runs one of joblib's parallel jobs."""
     backend, _ = joblib.parallel.get_active_backend()
     if is_cluster(backend):  # It keeps no count of levels.
-        from distributed.utils import thread_state
+        from distributed.utils import thread_state  # type: ignore[attr-defined]
 
         return hasattr(thread_state, "execution_state")
     return bool(backend.nesting_level)

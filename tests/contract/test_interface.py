@@ -32,7 +32,7 @@ DEPARTURES = dict.fromkeys(
 @pytest.mark.filterwarnings("ignore")
 def test_scikit_learn_checks(make):
     selector = make(1)
-    samples_rows = "cv" in selector.get_params() or getattr(selector, "_samples_rows", False)
+    samples_rows = selector.get_params().keys() & {"cv", "n_resamples"}
     if "task" in selector.get_params() and "regression" not in selector._tasks:
         selector.set_params(task="classification")
     results = check_estimator(

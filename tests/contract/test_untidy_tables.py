@@ -6,7 +6,7 @@ import pytest
 from lightgbm import LGBMClassifier
 from scipy import sparse
 from sklearn.feature_selection import SelectKBest, f_classif
-from sklearn.model_selection import TimeSeriesSplit
+from sklearn.model_selection import GroupKFold, KFold, TimeSeriesSplit
 
 from featsift import MRMR, ImportanceSelector, TunedSelector, UnivariateSelector, assess, compare
 from featsift.data.table import Table
@@ -97,3 +97,11 @@ def test_a_model_takes_classes_under_any_names(model, classes):
     )
     assert (named.selected_.tolist(), named.best_score_) == ([2, 4], plain.best_score_)
     assert named.predict(X).tolist() == [classes[code] for code in plain.predict(X)]
+
+
+def test_a_splitter_that_ignores_the_groups_is_named():
+    groups, one = np.arange(200) % 20, ImportanceSelector({"n_estimators": 2})
+    for cv in (GroupKFold(2), TimeSeriesSplit(2)):
+        one.set_params(cv=cv).fit(*basic(), groups=groups)
+    with pytest.warns(UserWarning, match="cv=KFold puts rows of one group on both sides"):
+        one.set_params(cv=KFold(2)).fit(*basic(), groups=groups)

@@ -20,11 +20,10 @@ from featsift.data.dataset import Dataset
 from featsift.data.numeric import NumericEncoder
 from featsift.data.screening import find_flaws
 from featsift.models.boosters import is_default
-from featsift.models.inner_split import is_in_time_order
 from featsift.models.learner import Learner
 from featsift.models.mlknn import MLkNN
 from featsift.models.scoring import Scoring
-from featsift.models.splits import Fold, make_folds
+from featsift.models.splits import Fold, is_in_time_order, make_folds
 from featsift.models.workers import Workers
 from featsift.parameters import check_number
 from featsift.selectors.base import seed_from, task_of_model
@@ -70,8 +69,8 @@ class Experiment:
         data = self.held_out.learner.data
         is_fair = np.ones(data.n_columns, dtype=bool)
         is_fair[[c for c, flaw in find_flaws(data).items() if flaw.kind == "identifier"]] = False
-        supports = np.array([[pick.support for pick in each] for each in picks])
-        return [np.flatnonzero(is_fair | picked) for picked in supports.any(axis=0)]
+        by_fold = ([is_fair, *(pick.support for pick in own)] for own in zip(*picks, strict=True))
+        return [np.flatnonzero(np.any(masks, axis=0)) for masks in by_fold]
 
 
 @contextmanager

@@ -12,10 +12,10 @@ from featsift.arrays import Array, FloatArray, IntArray
 from featsift.assessment.result import Interval
 from featsift.assessment.signal import leanings, witnesses
 from featsift.assessment.tempering import N_STRENGTHS, cross_fitted, tempered_scores
-from featsift.models.inner_split import is_in_time_order
 from featsift.models.intervals import corrected_margin
 from featsift.models.learner import Learner
 from featsift.models.per_label import PerLabel
+from featsift.models.splits import is_in_time_order
 from featsift.subsets.refit import Refitter, Trial
 
 _N_BLOCKS = 10

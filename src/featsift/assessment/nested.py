@@ -106,7 +106,7 @@ def assess(
 def _baselines(picks: list[Pick], everything: list[IntArray], seed: int) -> list[list[IntArray]]:
     """Per fold: the selected columns, all, none, and random ones of the same number."""
     rng = np.random.default_rng(seed)
-    selected = [np.flatnonzero(pick.support) for pick in picks]
+    selected: list[IntArray] = [np.flatnonzero(pick.support) for pick in picks]
     random = [
         [
             rng.choice(pool, len(own), replace=False)

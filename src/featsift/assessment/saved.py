@@ -1,7 +1,6 @@
 """`selection.json`: a selection that outlives the process, and the transformer it loads as."""
 
 import json
-import math
 import os
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, fields
@@ -15,6 +14,7 @@ from sklearn.feature_selection import SelectorMixin
 from sklearn.utils.validation import check_is_fitted
 
 from featsift.arrays import BoolArray, IntArray
+from featsift.assessment.json_values import as_json
 from featsift.assessment.result import Assessment
 from featsift.data.files.atomic import write_text
 from featsift.data.files.options import Options
@@ -152,12 +152,12 @@ def save_selection(
         task=selector.task_,
         target=[target] if isinstance(target, str) else list(target),
         method=type(selector).__name__,
-        parameters=describe(selector)["parameters"],
+        parameters=as_json(selector)["parameters"],
         seed=int(seed) if isinstance(seed, int | np.integer) else None,
         interrupted=selector.interrupted_,
-        reading=describe(reading or {}),
+        reading=as_json(reading or {}),
         command=command,
-        assessment=None if assessment is None else describe(assessment.to_dict()),
+        assessment=None if assessment is None else as_json(assessment.to_dict()),
     )
     _check(saved)
     heading = {"format": FORMAT, "version": VERSION, "featsift_version": version("featsift")}
@@ -179,25 +179,6 @@ def load_selection(path: str | os.PathLike[str]) -> SavedSelection:
         return _parse(path.read_bytes())
     except (ValueError, TypeError) as error:
         raise ValueError(f"{path}: {error}") from None
-
-
-def describe(value: Any) -> Any:
-    """A value in the types of strict JSON: an estimator by its class and parameters."""
-    if isinstance(value, np.ndarray | np.generic):
-        return describe(value.tolist())
-    if isinstance(value, os.PathLike):
-        return os.fspath(value)
-    if value is None or isinstance(value, str | int):
-        return value
-    if isinstance(value, float):
-        return value if math.isfinite(value) else str(value)
-    if isinstance(value, Mapping):
-        return {str(key): describe(item) for key, item in value.items()}
-    if isinstance(value, list | tuple):
-        return [describe(item) for item in value]
-    if hasattr(value, "get_params") and not isinstance(value, type):
-        return {"class": type(value).__name__, "parameters": describe(value.get_params(deep=False))}
-    return getattr(value, "__name__", None) or repr(value).partition(" at 0x")[0]
 
 
 def _parse(content: bytes) -> SavedSelection:

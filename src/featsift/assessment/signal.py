@@ -12,9 +12,8 @@ from scipy.stats import rankdata
 
 from featsift.arrays import Array, FloatArray, IntArray
 from featsift.data.dataset import Dataset
-from featsift.models.inner_split import is_in_time_order
 from featsift.models.scoring import Scoring, label_scores
-from featsift.models.splits import Fold
+from featsift.models.splits import Fold, is_in_time_order
 
 #: Predictions kept per fold, as rows times classes or labels.
 _MAX_CELLS, _MIN_ROWS = 200_000, 200

@@ -40,9 +40,9 @@ def say(lines: Iterable[str]) -> None:
 
 def say_json(result: dict[str, Any]) -> None:
     """One object of strict JSON, in ASCII."""
-    from featsift.assessment.saved import describe
+    from featsift.assessment.json_values import as_json
 
-    print(json.dumps(describe(result), allow_nan=False), flush=True)
+    print(json.dumps(as_json(result), allow_nan=False), flush=True)
 
 
 def tell(message: str) -> None:

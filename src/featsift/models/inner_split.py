@@ -8,16 +8,11 @@ import numpy as np
 from featsift.arrays import IntArray
 from featsift.data.dataset import Dataset
 from featsift.models.learner import Learner
-from featsift.models.splits import Fold, make_folds
+from featsift.models.splits import Fold, is_in_time_order, make_folds
 
 _N_PARTS = 5
 #: A fold is followed if it sets apart a share in this range and leaves few rows unused.
 _MIN_SHARE, _MAX_SHARE, _MIN_USED = 0.09, 0.35, 0.8
-
-
-def is_in_time_order(folds: list[Fold]) -> bool:
-    """Whether every fold holds out only rows that come after its training rows."""
-    return all(train.max() < test.min() for train, test in folds)
 
 
 def inner_splits(rows: IntArray, folds: list[Fold], data: Dataset, seed: int) -> list[Fold]:

@@ -171,7 +171,7 @@ def _offer_bit_distances(
             for word in range(n_words):
                 bits, others = queries[query, word], by_word[word, first : first + width]
                 for column in range(width):
-                    counts[column] += popcount(bits ^ others[column])
+                    counts[column] += popcount(bits ^ others[column])  # type: ignore[call-arg]
             worst = int(min(distances[query, -1], 64 * n_words + 1))
             for column in range(width):
                 if counts[column] < worst and first + column != own_row + query:

@@ -1,12 +1,13 @@
 """The caller's `cv` as a list of folds."""
 
+import warnings
 from numbers import Integral
 from typing import Any, TypeAlias
 
 import numpy as np
 from sklearn.model_selection import GroupKFold, KFold, StratifiedGroupKFold, StratifiedKFold
 
-from featsift.arrays import IntArray
+from featsift.arrays import Array, IntArray
 from featsift.data.dataset import Dataset
 from featsift.models.stratification import IterativeStratifiedKFold
 from featsift.parameters import check_number
@@ -41,7 +42,25 @@ def make_folds(cv: Any, data: Dataset, seed: int) -> list[Fold]:
     folds = [(rows[np.asarray(train)], rows[np.asarray(test)]) for train, test in splits]
     if not folds:
         raise ValueError("cv gave no split. A generator is spent by one fit: pass a list.")
+    if hasattr(cv, "split") and data.groups is not None and _mixes(folds, data.groups):
+        warnings.warn(
+            f"cv={type(cv).__name__} puts rows of one group on both sides of a split, though "
+            "groups were given. A number of folds keeps them apart.",
+            UserWarning,
+            stacklevel=2,
+        )
     return folds
+
+
+def is_in_time_order(folds: list[Fold]) -> bool:
+    """Whether every fold holds out only rows that come after its training rows."""
+    return all(train.max() < test.min() for train, test in folds)
+
+
+def _mixes(folds: list[Fold], groups: Array) -> bool:
+    """Groups that run through all of time, as in a panel, cannot be kept apart."""
+    train, test = folds[0]
+    return bool(np.isin(groups[test], groups[train]).any()) and not is_in_time_order(folds)
 
 
 def folds_among(folds: list[Fold], rows: IntArray) -> list[Fold]:

@@ -120,7 +120,7 @@ def _within_scale(ax: Axes, values: Array) -> Array:
     jumps = np.flatnonzero(sizes[1:] / _OFF_THE_SCALE > sizes[:-1])
     jumps = jumps[sizes[jumps] > 1]  # Beside a score of zero, give or take rounding, all are large.
     end = 1.4 * (sizes[jumps[0]] if len(jumps) else sizes[-1] if len(sizes) else 1)
-    for row in np.flatnonzero(values > end):
+    for row in np.flatnonzero(values > end).tolist():
         text = f"{number_text(values[row])} \N{RIGHTWARDS ARROW}\N{NO-BREAK SPACE}"
         ax.text(end, row, text, ha="right", va="center_baseline", color="white", size="small")
     return np.where(values > -np.inf, np.minimum(values, end), np.nan)

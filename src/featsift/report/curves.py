@@ -125,8 +125,8 @@ def _gather(points: Any, *fields: str) -> list[Array]:
 def _scored(search: Any) -> tuple[Array, Array, Array]:
     """Sizes, places in the search, and scores. A long log is a sample, which may lack the best."""
     runs = [(batch.sizes, at, folds.mean(axis=1)) for batch, at, folds in search.history_.runs]
-    runs.append(tuple(_gather(search.path_, "n_features", "evaluation", "score")))
-    sizes, numbers, scores = map(np.concatenate, zip(*runs, strict=True))
+    best = _gather(search.path_, "n_features", "evaluation", "score")
+    sizes, numbers, scores = map(np.concatenate, zip(*runs, best, strict=True))
     rows = np.unique(numbers, return_index=True)[1]
     return sizes[rows], numbers[rows], scores[rows]
 

@@ -1,7 +1,6 @@
 """What every selector that scores subsets with a model shares."""
 
 import math
-import time
 from abc import abstractmethod
 from copy import copy
 from dataclasses import dataclass, field, replace
@@ -19,6 +18,7 @@ from featsift.models.workers import Workers
 from featsift.parameters import check_number
 from featsift.progress import progress_bar
 from featsift.selectors.base import Selection, SizedSelector
+from featsift.selectors.budget import check_budget, deadline_of
 from featsift.selectors.candidates import Candidates
 from featsift.selectors.resumable import Resumable
 from featsift.subsets.evaluator import Evaluator, OutOfTime
@@ -55,12 +55,7 @@ class ModelSelector(Resumable, SizedSelector):
         return other
 
     def _check_parameters(self) -> None:
-        if self.time_budget is not None:
-            check_number("time_budget", self.time_budget, 0, above=True)
-
-    def _deadline(self) -> float:
-        """When the budget, counted from now, is spent, as a value of `time.monotonic`."""
-        return time.monotonic() + (self.time_budget or math.inf)
+        check_budget(self.time_budget)
 
     def _refitter(self, learner: Learner, train_weight: float = 0.0) -> Refitter:
         learner.check_task()
@@ -107,7 +102,7 @@ class SubsetSearch(ModelSelector):
         return limit_on_partitions(self.estimator, self.scoring, self.train_weight)
 
     def _select(self, data: Dataset, candidates: Candidates, seed: int) -> Selection:
-        deadline = self._deadline()
+        deadline = deadline_of(self.time_budget)
         refitter = self._refitter(
             Learner(self.estimator, data, seed, quick=True), self.train_weight
         )

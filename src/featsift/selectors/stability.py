@@ -1,10 +1,9 @@
 """Keep the columns that a selector picks again and again."""
 
 import math
-import time
 from dataclasses import dataclass, field
 from functools import partial
-from typing import Any, ClassVar
+from typing import Any
 
 import numpy as np
 from sklearn.base import clone
@@ -16,6 +15,7 @@ from featsift.models.workers import Workers
 from featsift.parameters import check_number
 from featsift.progress import progress_bar
 from featsift.selectors.base import BaseSelector, Selection
+from featsift.selectors.budget import check_budget, deadline_of
 from featsift.selectors.candidates import Candidates
 from featsift.selectors.picks import check_selector, stability
 from featsift.selectors.rerun import Rerun
@@ -72,8 +72,6 @@ class StabilitySelector(Resumable):
     n_resamples: int = 50
     time_budget: float | None = None
 
-    _samples_rows: ClassVar[bool] = True
-
     @property
     def _keeps_copies(self) -> bool:  # type: ignore[override]
         return getattr(self.selector, "_keeps_copies", False)
@@ -82,9 +80,9 @@ class StabilitySelector(Resumable):
         check_selector(self.selector)
         check_number("threshold", self.threshold, 0.5, 1, above=True)
         check_number("n_resamples", self.n_resamples, 2, whole=True)
-        for name in ("max_false_picks", "time_budget"):
-            if getattr(self, name) is not None:
-                check_number(name, getattr(self, name), 0, above=True)
+        check_budget(self.time_budget)
+        if self.max_false_picks is not None:
+            check_number("max_false_picks", self.max_false_picks, 0, above=True)
 
     def _task_for(self, y: Any) -> str:
         is_inherited = self.task == "auto" and isinstance(self.selector, BaseSelector)
@@ -139,7 +137,7 @@ class StabilitySelector(Resumable):
         columns = np.arange(data.n_columns) if is_ours else candidates.columns
         run = partial(_places, Rerun(selector, data, seed), candidates, columns)
         halves, found = _halves(data, self.n_resamples, seed), list[FloatArray]()
-        deadline, workers = time.monotonic() + (self.time_budget or math.inf), Workers()
+        deadline, workers = deadline_of(self.time_budget), Workers()
         try:
             with progress_bar("StabilitySelector", len(halves), self.verbose) as report:
                 # The first pair ignores the deadline, so that there is always an answer.

@@ -11,6 +11,7 @@ from featsift.selectors.auto.conclusion import INTERRUPTED, OUT_OF_TIME, conclud
 from featsift.selectors.auto.course import Course
 from featsift.selectors.base import Selection
 from featsift.selectors.boosted.base import TakesEvalSet
+from featsift.selectors.budget import deadline_of
 from featsift.selectors.candidates import Candidates
 from featsift.selectors.search import ModelSelector
 from featsift.subsets.evaluator import OutOfTime
@@ -64,7 +65,9 @@ class AutoSelector(TakesEvalSet, ModelSelector):
     """
 
     def _select(self, data: Dataset, candidates: Candidates, seed: int) -> Selection:
-        arena = Arena.build(self, data, self._eval_set, candidates, seed, self._deadline())
+        arena = Arena.build(
+            self, data, self._eval_set, candidates, seed, deadline_of(self.time_budget)
+        )
         course, stop, steps = Course(arena), None, count(1)
         try:
             with progress_bar(type(self).__name__, None, self.verbose) as show:

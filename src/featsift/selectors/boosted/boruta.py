@@ -1,6 +1,5 @@
 """Boruta: every column that a model relies on more than on shuffled ones."""
 
-import math
 import time
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
@@ -11,7 +10,7 @@ import numpy as np
 from featsift.arrays import BoolArray, IntArray
 from featsift.data.dataset import Dataset
 from featsift.data.screening import find_flaws
-from featsift.models.inner_split import is_in_time_order
+from featsift.models.splits import is_in_time_order
 from featsift.parameters import check_number
 from featsift.progress import progress_bar
 from featsift.selectors.base import Selection
@@ -26,6 +25,7 @@ from featsift.selectors.boosted.tally import (
     VERDICTS,
     Tally,
 )
+from featsift.selectors.budget import check_budget, deadline_of
 from featsift.selectors.candidates import Candidates
 from featsift.selectors.resumable import Resumable
 from featsift.subsets.validation import Validator
@@ -98,11 +98,10 @@ class Boruta(RanksByImportance, Resumable):
         check_number("max_iter", self.max_iter, 1, whole=True)
         if self.patience is not None:
             check_number("patience", self.patience, 1, whole=True)
-        if self.time_budget is not None:
-            check_number("time_budget", self.time_budget, 0, above=True)
+        check_budget(self.time_budget)
 
     def _select(self, data: Dataset, candidates: Candidates, seed: int) -> Selection:
-        deadline = time.monotonic() + (self.time_budget or math.inf)
+        deadline = deadline_of(self.time_budget)
         validator = Validator.build(
             self.estimator, data, self._eval_set, self.cv, self.scoring, seed
         ).resuming(self._journal)

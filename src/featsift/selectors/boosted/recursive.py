@@ -14,6 +14,7 @@ from featsift.selectors.boosted.base import RanksByImportance
 from featsift.selectors.boosted.conclusion import conclude, conclude_unstarted
 from featsift.selectors.boosted.path import best, parsimonious, settle, steadied
 from featsift.selectors.boosted.walk import Step, Walk
+from featsift.selectors.budget import deadline_of
 from featsift.selectors.candidates import Candidates
 from featsift.selectors.search import ModelSelector
 from featsift.subsets.evaluator import OutOfTime
@@ -61,7 +62,7 @@ class RecursiveSelector(RanksByImportance, ModelSelector):
         return max(1, int(self.step * n_units + 1e-9)) if self.step < 1 else int(self.step)
 
     def _select(self, data: Dataset, candidates: Candidates, seed: int) -> Selection:
-        deadline, n_units = self._deadline(), candidates.n_units
+        deadline, n_units = deadline_of(self.time_budget), candidates.n_units
         validator = Validator.build(
             self.estimator, data, self._eval_set, self.cv, self.scoring, seed
         ).resuming(self._journal)

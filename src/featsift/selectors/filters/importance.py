@@ -85,7 +85,8 @@ class UsesImportance(SizedSelector):
         if len(estimators) > 1:
             scaled = [aggregate(row[None], self.model_aggregation) for row in results]
             return settled(aggregate(results, self.model_aggregation)), np.std(scaled, axis=0)
-        spread = np.bincount(columns, repeats.std(axis=0), data.n_columns)
+        spread = np.zeros(data.n_columns)
+        spread[columns] = repeats.std(axis=0)
         return settled(results[0]), spread if len(repeats) > 1 else None
 
     def _of_model(

@@ -89,11 +89,11 @@ class JointSparseSelector(SizedSelector):
     def _solve(self, pool: Pool, penalties: FloatArray) -> tuple[FloatArray, int]:
         """ADMM on the correlations, so that a step never touches a row."""
         inverse = linalg.inv(pool.between + _RHO * np.eye(len(penalties)))
-        start, strips = inverse @ pool.covariance, spans(len(penalties), _STRIP)
+        start = inverse @ pool.covariance
         weights, dual = np.zeros((2, *start.shape))
         for step in range(1, self.max_iter + 1):
             aim = _RHO * (weights - dual)
-            free = start + np.vstack(thread_map(lambda rows, aim=aim: inverse[rows] @ aim, strips))
+            free = start + _product(inverse, aim)
             dual += _RELAXATION * free + (1 - _RELAXATION) * weights
             norms = np.maximum(np.linalg.norm(dual, axis=1), 1e-300)
             before, weights = weights, dual * np.maximum(1 - penalties / _RHO / norms, 0)[:, None]
@@ -102,6 +102,10 @@ class JointSparseSelector(SizedSelector):
             if change <= self.tol * max(np.linalg.norm(weights), self.tol * np.linalg.norm(start)):
                 return weights, step
         return weights, self.max_iter
+
+
+def _product(left: FloatArray, right: FloatArray) -> FloatArray:
+    return np.vstack(thread_map(lambda rows: left[rows] @ right, spans(len(left), _STRIP)))
 
 
 def _noise_pull(pool: Pool, n_rows: float) -> float:

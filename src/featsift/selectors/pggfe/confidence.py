@@ -32,7 +32,7 @@ def rate_features(
     neighbors = row_means(graph.feature_feature.sign())
     owners = np.repeat(np.arange(len(features)), np.diff(neighbors.indptr))
     cosines = np.sum(features[owners] * features[neighbors.indices], axis=1)
-    agreement = np.bincount(owners, neighbors.data * cosines, minlength=len(features))
+    agreement = np.bincount(owners, neighbors.data * cosines, minlength=len(features)).astype(float)
     # The variance over labels of a feature's cosine with them, without the table of all pairs.
     uncertainty = np.sum(features @ np.cov(labels.T, bias=True) * features, axis=1)
     # Compressed, because a few features are worth a thousand times the rest.

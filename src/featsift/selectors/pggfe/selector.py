@@ -14,6 +14,7 @@ from featsift.models.splits import Fold, make_folds
 from featsift.parameters import check_number
 from featsift.progress import progress_bar
 from featsift.selectors.base import Selection, SizedSelector
+from featsift.selectors.budget import deadline_of
 from featsift.selectors.candidates import Candidates
 from featsift.selectors.pggfe.drift import DriftGuard
 from featsift.selectors.pggfe.elimination import Elimination, State
@@ -153,7 +154,7 @@ class PGGFE(SizedSelector):
         return None
 
     def _select(self, data: Dataset, candidates: Candidates, seed: int) -> Selection:
-        deadline = time.monotonic() + (math.inf if self.time_budget is None else self.time_budget)
+        deadline = deadline_of(self.time_budget)
         rng = np.random.default_rng(seed)
         sample, folds = take_sample(data, candidates, make_folds(self.cv, data, seed), rng)
         floor = candidates.size or max(1, int(candidates.required.sum()))

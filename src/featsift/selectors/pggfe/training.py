@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from functools import partial
+from typing import Any
 
 import numpy as np
 from scipy import sparse
@@ -61,7 +62,8 @@ def train(
             for train, test in (folds[turn] for turn in step_folds)
         ]
         results = thread_map(partial(_gradients, out, graph, sample, device), draws)
-        loss, *by_output = (sum(parts) / len(draws) for parts in zip(*results, strict=True))
+        means: list[Any] = [sum(parts) / len(draws) for parts in zip(*results, strict=True)]
+        loss, *by_output = means
         optimizer.step(backward(weights, graph.attributes, messages, out, *by_output))
         squares += by_output[-1] ** 2
         losses.append(loss)

@@ -33,6 +33,7 @@ class Ridge:
     def __init__(self, sample: Sample, rows: IntArray, rng: np.random.Generator) -> None:
         self.rows = sample.draw(rows, _MAX_ROWS, rng, favour_rare=False)
         self.among: FloatArray | None = None
+        self.with_labels: FloatArray = np.empty(0)
 
     def keep(self, is_kept: BoolArray) -> None:
         """Forget the coordinates that a stage removed."""
@@ -43,14 +44,16 @@ class Ridge:
     def worth(self, sample: Sample) -> FloatArray:
         """Per unit, the rise in the penalised loss if each of its coordinates alone goes."""
         if len(sample.unit_of) > _MAX_JOINT:
-            return np.bincount(sample.unit_of, self._gains_alone(sample))
+            return np.bincount(sample.unit_of, self._gains_alone(sample)).astype(float)
         if self.among is None:
             points, labels = self._centred(sample)
             self.among, self.with_labels = _covariance(points, points), _covariance(points, labels)
             self.among[np.diag_indices_from(self.among)] += _penalty(self.among.diagonal())
         root, _ = linalg.lapack.strtri(linalg.cholesky(self.among, lower=True), lower=True)
         weights = root.T @ (root @ self.with_labels)
-        return np.bincount(sample.unit_of, (weights**2).sum(axis=1) / (root**2).sum(axis=0))
+        return np.bincount(sample.unit_of, (weights**2).sum(axis=1) / (root**2).sum(axis=0)).astype(
+            float
+        )
 
     def _gains_alone(self, sample: Sample) -> FloatArray:
         points, labels = self._centred(sample)

@@ -1,7 +1,5 @@
 """A selector and its model, tuned together."""
 
-import math
-import time
 from dataclasses import dataclass, field
 from typing import Any, ClassVar, Literal, get_args
 
@@ -17,6 +15,7 @@ from featsift.parameters import check_choice, check_number
 from featsift.progress import progress_bar
 from featsift.selectors.base import BaseSelector, Selection, SizedSelector
 from featsift.selectors.boosted.base import TakesEvalSet
+from featsift.selectors.budget import check_budget, deadline_of
 from featsift.selectors.candidates import Candidates
 from featsift.selectors.resumable import Resumable
 from featsift.selectors.tuned.predicting import Predicts
@@ -96,8 +95,7 @@ class TunedSelector(Predicts, TakesEvalSet, Resumable, SizedSelector):
             )
         check_choice("search", self.search, get_args(Search))
         check_number("n_trials", self.n_trials, 1, whole=True)
-        if self.time_budget is not None:
-            check_number("time_budget", self.time_budget, 0, above=True)
+        check_budget(self.time_budget)
         if self.search == "bayes":
             import_optuna()
 
@@ -105,7 +103,7 @@ class TunedSelector(Predicts, TakesEvalSet, Resumable, SizedSelector):
         return self.selector._task_for(y) if self.task == "auto" else self.task
 
     def _select(self, data: Dataset, candidates: Candidates, seed: int) -> Selection:
-        deadline = time.monotonic() + (self.time_budget or math.inf)
+        deadline = deadline_of(self.time_budget)
         selector, space = self._template(data, seed), read_space(self.param_space, self.search)
         routes = {name: route(name, selector) for name in space}
         cv, model = selector.cv if self.cv is None else self.cv, selector.estimator

@@ -9,6 +9,7 @@ from typing import Any, TypeAlias
 import numpy as np
 from sklearn.model_selection import ParameterGrid, ParameterSampler
 
+from featsift.extras import import_optional
 from featsift.models.boosters import is_default, library_of
 from featsift.parallel import spans
 from featsift.parameters import suggest
@@ -86,13 +87,7 @@ def propose(space: dict[str, Any], search: str, n_trials: int, seed: int, width:
 
 
 def import_optuna() -> Any:
-    try:
-        import optuna
-    except ImportError as error:
-        raise ImportError(
-            'search="bayes" needs Optuna. In a clone of featsift, run: pip install ".[tune]"'
-        ) from error
-    return optuna
+    return import_optional("optuna", 'search="bayes"')
 
 
 def _bayesian(space: dict[str, Any], n_trials: int, seed: int) -> Proposals:
