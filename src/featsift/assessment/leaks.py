@@ -1,10 +1,10 @@
 """Columns that give the target away."""
 
 import numpy as np
-from scipy import sparse
 from scipy.special import ndtri
 
 from featsift.arrays import BoolArray, FloatArray, IntArray, Matrix
+from featsift.data.blocks import dense
 from featsift.data.dataset import Dataset
 from featsift.measures.determination import Determination, measure_determination
 
@@ -82,7 +82,7 @@ def _marking_a_class(
     found = {}
     for place, column in enumerate(columns.tolist()):
         flags = gaps[:, [place]]
-        is_missing: BoolArray = (flags.toarray() if sparse.issparse(flags) else flags)[:, 0] > 0
+        is_missing: BoolArray = dense(flags)[:, 0] > 0
         for state, rows in (("missing", is_missing), ("filled in", ~is_missing)):
             counts, n_rows = rows @ indicators, rows.sum()
             chance = np.maximum(sizes / data.n_rows, 1e-300) ** counts

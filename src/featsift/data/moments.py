@@ -7,6 +7,7 @@ import numpy as np
 from scipy import sparse
 
 from featsift.arrays import ALL, FloatArray, IntArray, Matrix
+from featsift.data.blocks import dense
 from featsift.data.partitions import Partitions, add_and_top, sum_blocks
 from featsift.data.products import sum_products
 
@@ -88,7 +89,7 @@ def _first_shift(values: Matrix, weights: FloatArray | None, total: float) -> Fl
     """The heaviest row."""
     row = np.array([0 if weights is None else weights.argmax()])
     first_row: Matrix = values.take(row, ALL) if isinstance(values, Partitions) else values[row]
-    shift = (first_row.toarray() if sparse.issparse(values) else first_row)[0].astype(np.float64)
+    shift = dense(first_row)[0].astype(np.float64)
     shift[np.isinf(shift)] = np.nan
     if sparse.issparse(values):
         pattern = np.ones(values.nnz, bool), values.indices, values.indptr

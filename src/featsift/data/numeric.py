@@ -7,6 +7,7 @@ from scipy import sparse
 from sklearn.base import BaseEstimator, TransformerMixin
 
 from featsift.arrays import Array, Matrix
+from featsift.data.blocks import commonest_levels
 from featsift.data.recoding import TableEncoder
 from featsift.data.tiles import fill_gaps
 
@@ -40,7 +41,10 @@ class NumericEncoder(TransformerMixin, BaseEstimator):
         values = self.encoder_.fit_transform(X)
         self.n_features_in_ = values.shape[1]
         self.means_ = _means(values)
-        self.codes_ = {column: _commonest(values[:, column]) for column in self.encoder_.levels_}
+        self.codes_ = {
+            column: commonest_levels(values[:, column])[:_MAX_LEVELS]
+            for column in self.encoder_.levels_
+        }
         return self._expand(values)
 
     def transform(self, X: Any) -> Matrix:
@@ -74,7 +78,3 @@ def _means(values: Matrix) -> Array:
     else:
         n_gaps, sums = np.isnan(values).sum(axis=0), np.nansum(values, axis=0)
     return sums / np.maximum(values.shape[0] - n_gaps, 1)
-
-
-def _commonest(codes: Array) -> Array:
-    return np.argsort(-np.bincount(codes.astype(np.intp)), kind="stable")[:_MAX_LEVELS]

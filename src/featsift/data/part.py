@@ -8,6 +8,7 @@ from numpy.typing import DTypeLike
 from scipy import sparse
 
 from featsift.arrays import ALL, FloatArray, Index, Matrix
+from featsift.data.blocks import dense
 from featsift.data.by_column import ByColumn, by_column
 from featsift.data.moments import Moments, row_shares
 from featsift.data.partitions import Partitions
@@ -63,7 +64,7 @@ class Views:
     ) -> FloatArray:
         """A new dense block of z-scores; a constant is all zeros."""
         block = self.filled(rows, columns)
-        block = block.toarray() if self.is_sparse else block
+        block = dense(block)
         block -= self.moments.mean[columns]
         block *= self.moments.scale[columns]
         return block.astype(dtype, copy=False)

@@ -5,7 +5,8 @@ from typing import NamedTuple
 import numpy as np
 from scipy import sparse
 
-from featsift.arrays import Array, BoolArray, FloatArray, Index, IntArray, Matrix
+from featsift.arrays import BoolArray, FloatArray, Index, IntArray, Matrix
+from featsift.data.blocks import commonest_levels
 from featsift.data.dataset import Dataset
 from featsift.data.part import Views
 from featsift.parallel import spans
@@ -61,7 +62,8 @@ def points_and_axes(data: Dataset, rows: IntArray, columns: IntArray) -> tuple[M
         origin, factor = _scaling(block.min(axis=0), block.max(axis=0))
         block -= origin
         np.multiply(block, factor, out=points[:, span], casting="same_kind")
-    axes = Axes(plain, {column: _commonest(near.values[rows, column]) for column in many_levels})
+    levels = {c: commonest_levels(near.values[rows, c])[:_MAX_LEVELS] for c in many_levels}
+    axes = Axes(plain, levels)
     if not many_levels:
         return points, axes
     indicators = [flags * np.float32(np.sqrt(0.5)) for flags in axes.indicators(near, rows)]
@@ -71,7 +73,3 @@ def points_and_axes(data: Dataset, rows: IntArray, columns: IntArray) -> tuple[M
 def _scaling(low: FloatArray, high: FloatArray) -> tuple[FloatArray, FloatArray]:
     """The value of each range nearest to zero, and the factor that makes the range 1."""
     return np.clip(0.0, low, high), 1 / np.where(high > low, high - low, np.inf)
-
-
-def _commonest(codes: Array) -> IntArray:
-    return np.argsort(-np.bincount(codes.astype(np.intp)), kind="stable")[:_MAX_LEVELS]

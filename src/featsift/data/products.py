@@ -4,6 +4,7 @@ import numpy as np
 from scipy import sparse
 
 from featsift.arrays import Array, FloatArray, IntArray, Matrix
+from featsift.data.blocks import dense
 from featsift.data.by_column import ByColumn, by_column, frozen
 from featsift.data.tiles import as_slice, sum_tiles
 from featsift.parallel import kernel, spans, thread_map
@@ -52,7 +53,7 @@ def sum_products(
                 entries = tile.data if sparse.issparse(tile) else tile
                 entries *= entries
                 product[:, 0] = tile.T @ vectors[rows, 0]
-        return product.toarray() if sparse.issparse(product) else product
+        return dense(product)
 
     return sum_tiles(values, columns, shift, fill, terms)
 

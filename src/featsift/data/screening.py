@@ -9,6 +9,7 @@ from typing import Literal
 import numpy as np
 
 from featsift.arrays import Array, FloatArray, IntArray
+from featsift.data.blocks import dense
 from featsift.data.dataset import Dataset
 from featsift.data.encoding import Kind
 from featsift.data.part import Views
@@ -75,7 +76,7 @@ def _holds_distinct_integers(data: Dataset, column: int) -> bool:
 
 def _column(part: Views, column: int) -> list[Array]:
     values = part.numbers(columns=np.array([column]))
-    return [(values.toarray() if part.is_sparse else values).astype(np.float64)]
+    return [dense(values).astype(np.float64)]
 
 
 def _find_copies(data: Dataset, columns: IntArray, preferred: IntArray | None) -> dict[int, int]:

@@ -9,6 +9,7 @@ import numpy as np
 from scipy import sparse
 
 from featsift.arrays import Array, BoolArray, IntArray
+from featsift.data.blocks import dense
 from featsift.data.encoding import Kind, encode_table
 from featsift.data.partitions import Partitions, compute, merge_tree
 from featsift.data.recoding import recode
@@ -123,7 +124,7 @@ def _capped(levels: tuple[Any, ...]) -> tuple[Any, ...] | None:
 
 def _encode_alone(source: Any) -> tuple[Array, IntArray, dict[int, tuple[Any, ...]]]:
     values, kinds, levels = encode_table(Table.wrap(source))
-    return values.toarray() if sparse.issparse(values) else values, kinds, levels
+    return dense(values), kinds, levels
 
 
 def _encode(

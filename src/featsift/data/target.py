@@ -9,6 +9,7 @@ import numpy as np
 from scipy import sparse
 
 from featsift.arrays import Array, FloatArray, IntArray
+from featsift.data.blocks import dense
 from featsift.data.encoding import Column, Kind, encode_column
 from featsift.parameters import check_choice
 
@@ -195,7 +196,7 @@ def _columns_of(data: Any, name: str, n_rows: int) -> dict[str, Any]:
     elif isinstance(wrapped, nw.DataFrame):
         columns = {str(series.name): series for series in wrapped.iter_columns()}
     else:
-        array = data.toarray() if sparse.issparse(data) else np.asarray(data)
+        array = dense(data)
         if array.dtype.kind == "U" and isinstance(data, list | tuple):
             array = np.array(data, dtype=object)  # NumPy would turn a NaN beside text into "nan".
         if array.ndim not in (1, 2):

@@ -6,6 +6,7 @@ import numpy as np
 from scipy import sparse
 
 from featsift.arrays import BoolArray, FloatArray, Index, IntArray, Matrix
+from featsift.data.blocks import dense
 from featsift.parallel import spans, thread_map
 
 _TILE_CELLS = 2**16
@@ -80,6 +81,6 @@ def _tiles(
         values = values.tocsr()
     for rows in spans(n_rows, _TILE_CELLS // len(columns)):
         part = values[rows, index]
-        tile = np.subtract(part.toarray() if sparse.issparse(part) else part, shift)
+        tile = np.subtract(dense(part), shift)
         fill_gaps(tile, fill)
         yield rows, tile

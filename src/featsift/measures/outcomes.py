@@ -48,7 +48,9 @@ class Outcomes:
 
     @cached_property
     def totals(self) -> FloatArray:
-        return np.bincount(self.shares.indices, self.shares.data, self.shares.shape[1])
+        return np.bincount(self.shares.indices, self.shares.data, self.shares.shape[1]).astype(
+            float
+        )
 
     @property
     def n_tests(self) -> int:

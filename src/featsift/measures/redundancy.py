@@ -7,6 +7,7 @@ from typing import Any, Protocol
 import numpy as np
 
 from featsift.arrays import FloatArray, IntArray
+from featsift.data.blocks import dense
 from featsift.data.dataset import Dataset
 from featsift.measures.information import SharedInformation
 from featsift.measures.pair_correlation import PairCorrelation
@@ -50,9 +51,7 @@ class _OfFunction:
         values = np.empty(len(left))
         for place, pair in enumerate(np.column_stack([left, right])):
             block = self.data.with_shuffled_codes(self.data.filled(columns=pair), pair)
-            result = self.function(
-                *(block.toarray() if self.data.is_sparse else block).T, **options
-            )
+            result = self.function(*dense(block).T, **options)
             values[place] = getattr(result, "statistic", result)  # As scipy.stats answers.
         return np.abs(np.nan_to_num(values))
 

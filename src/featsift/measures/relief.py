@@ -4,6 +4,7 @@ import numpy as np
 from scipy import sparse
 
 from featsift.arrays import Array, FloatArray, IntArray, Matrix
+from featsift.data.blocks import dense
 from featsift.data.by_column import aligned_zeros
 from featsift.data.dataset import Dataset
 from featsift.measures.scores import Relevance
@@ -53,7 +54,7 @@ def relieff(data: Dataset, seed: int) -> Relevance:
 def _target_points(data: Dataset, rows: IntArray) -> Array:
     if data.task == "multilabel":
         labels: Matrix = data.target.values[rows]
-        return (labels.toarray() if sparse.issparse(labels) else labels).view(np.int8)
+        return dense(labels).view(np.int8)
     y = data.target.values[rows]
     return (y / (np.ptp(y) or 1))[:, None]
 

@@ -9,6 +9,7 @@ import numpy as np
 from scipy import sparse
 
 from featsift.arrays import BoolArray, FloatArray, Matrix
+from featsift.data.blocks import dense
 from featsift.parallel import kernel
 
 
@@ -25,7 +26,7 @@ def rank_rows(y_true: Any, y_score: Any) -> RowRankings:
     """All ranking metrics per row, from a 0/1 label matrix and scores of the same shape."""
     truth, scores = _flags(y_true, "y_true"), np.ascontiguousarray(y_score, dtype=np.float64)
     _check_shapes(truth, scores, "y_score")
-    is_true = np.ascontiguousarray(truth.toarray() if sparse.issparse(truth) else truth)
+    is_true = np.ascontiguousarray(dense(truth))
     if np.isnan(scores).any():
         raise ValueError("y_score holds NaN.")
     return RowRankings(*_rank_rows(is_true, scores))

@@ -10,6 +10,7 @@ from numba.extending import intrinsic
 from scipy import sparse
 
 from featsift.arrays import Array, FloatArray, IntArray, Matrix
+from featsift.data.blocks import dense
 from featsift.parallel import kernel, spans, thread_map
 
 _QUERIES_PER_TASK = 256
@@ -78,7 +79,7 @@ class NeighborIndex:
             points = sparse.csr_array(rows).astype(np.float64)
             points.data *= factor[points.indices]
         else:  # Centring keeps the products small, and so their rounding.
-            points = ((rows.toarray() if sparse.issparse(rows) else rows) - centre) * factor
+            points = (dense(rows) - centre) * factor
         points = points.astype(self.dtype, copy=False)
         return points, (points * points).sum(axis=1)
 
@@ -99,7 +100,7 @@ class NeighborIndex:
             points, norms = self._place(source[rows])
             for first, tile, tile_norms in tiles:
                 products = points @ tile
-                products = products.toarray() if self._is_sparse else products
+                products = dense(products)
                 _offer_products(products, norms, tile_norms, tolerance, first, *best)
 
         return search_block
@@ -112,7 +113,7 @@ def _pack_bits(rows: Matrix) -> Array | None:
         return None
     packed = np.zeros((n_rows, 8 * n_words), dtype=np.uint8)
     for span in spans(n_rows, 2**18 // rows.shape[1]):
-        block = rows[span].toarray() if sparse.issparse(rows) else rows[span]
+        block = dense(rows[span])
         ones = block == 1
         if np.count_nonzero(ones) != np.count_nonzero(block != 0):
             return None

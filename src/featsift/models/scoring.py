@@ -8,6 +8,7 @@ import numpy as np
 from sklearn.metrics import get_scorer, get_scorer_names
 
 from featsift.arrays import Array, FloatArray, IntArray
+from featsift.data.blocks import dense
 from featsift.data.dataset import Dataset
 from featsift.models.batch_metrics import METRICS, Metric, Response
 from featsift.models.learner import Learner
@@ -129,7 +130,7 @@ class Scoring:
         if response == "prediction":
             predicted = model.predict(X)
             if task == "multilabel":
-                return np.asarray(predicted.toarray() if hasattr(predicted, "nnz") else predicted)
+                return dense(predicted)
             predicted = np.ravel(predicted)
             return predicted if task == "regression" else np.searchsorted(self.classes, predicted)
         if task == "multilabel":
@@ -149,7 +150,7 @@ def label_scores(model: Any, X: Any) -> FloatArray:
     if isinstance(values, list):  # One array per label, with one column if the label is constant.
         pairs = zip(values, model.classes_, strict=True)
         return np.column_stack([part @ (np.asarray(classes) == 1) for part, classes in pairs])
-    return np.asarray(values.toarray() if hasattr(values, "nnz") else values)
+    return dense(values)
 
 
 def _second_is_positive(name: str, data: Dataset) -> bool:

@@ -19,7 +19,13 @@ from featsift.data.screening import Flaw, find_flaws
 from featsift.data.table import LAZY_ADVICE, is_lazy, new_table
 from featsift.data.target import TASKS, Task, count_targets
 from featsift.parallel import using_cores
-from featsift.selectors.candidates import Candidates, group_columns, resolve_size
+from featsift.selectors.candidates import (
+    Candidates,
+    group_columns,
+    last_resort_order,
+    open_candidates,
+    resolve_size,
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -155,7 +161,7 @@ class BaseSelector(SelectorMixin, BaseEstimator):
                 for column, flaw in find_flaws(data, np.flatnonzero(is_kept)).items()
                 if not (flaw.kind == "copy" and self._keeps_copies)
             }
-            candidates = _open_candidates(group_of, is_kept, flaws, size)
+            candidates = open_candidates(group_of, is_kept, flaws, size)
             if candidates.n_units:
                 selection = self._run(data, candidates)
             elif size is None:
@@ -207,7 +213,7 @@ class BaseSelector(SelectorMixin, BaseEstimator):
         is_open = candidates.unit_of >= 0
         place = np.empty(data.n_columns, dtype=np.intp)
         place[is_open] = np.argsort(selection.order)[candidates.unit_of[is_open]]
-        place[~is_open] = candidates.n_units + _last_resort_order(group_of, is_open, flaws)
+        place[~is_open] = candidates.n_units + last_resort_order(group_of, is_open, flaws)
         n_fillers = max(0, (size or 0) - candidates.n_units)
         order = np.argsort(place, kind="stable")
 
@@ -270,27 +276,3 @@ def seed_from(random_state: int | np.random.RandomState | None) -> int:
     if isinstance(random_state, int | np.integer) and 0 <= random_state < 2**32:
         return int(random_state)  # An int `cv` then equals scikit-learn's with that seed.
     return int(check_random_state(random_state).randint(2**31 - 1))
-
-
-def _open_candidates(
-    group_of: IntArray, is_kept: BoolArray, flaws: dict[int, Flaw], size: int | None
-) -> Candidates:
-    """A group is open if it is kept or has a column without a flaw."""
-    is_sound = np.ones(len(group_of), dtype=bool)
-    is_sound[list(flaws)] = False
-    is_open = np.bincount(group_of, is_sound | is_kept) > 0
-    unit_of = np.where(is_open, np.cumsum(is_open) - 1, -1)[group_of]
-    required = (np.bincount(group_of, is_kept) > 0)[is_open]
-    return Candidates(unit_of, required, size and min(size, len(required)))
-
-
-def _last_resort_order(group_of: IntArray, is_open: BoolArray, flaws: dict[int, Flaw]) -> IntArray:
-    """The place of each set-aside column's group: identifiers, which can mislead, come last."""
-    columns = np.flatnonzero(~is_open)
-    harm = np.zeros(len(group_of), dtype=np.intp)
-    kinds = [
-        ("copy", "constant", "identifier").index(flaws[column].kind) for column in columns.tolist()
-    ]
-    np.maximum.at(harm, group_of[columns], np.array(kinds, dtype=np.intp))
-    groups = group_of[columns]
-    return np.unique(harm[groups] * len(group_of) + groups, return_inverse=True)[1]

@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 
 from featsift.arrays import BoolArray, FloatArray, IntArray
+from featsift.data.screening import Flaw
 from featsift.data.table import Table
 
 
@@ -123,3 +124,27 @@ def resolve_size(wanted: Any, n_groups: int, n_required: int) -> int | None:
             stacklevel=4,
         )
     return min(size, n_groups)
+
+
+def open_candidates(
+    group_of: IntArray, is_kept: BoolArray, flaws: dict[int, Flaw], size: int | None
+) -> Candidates:
+    """A group is open if it is kept or has a column without a flaw."""
+    is_sound = np.ones(len(group_of), dtype=bool)
+    is_sound[list(flaws)] = False
+    is_open = np.bincount(group_of, is_sound | is_kept) > 0
+    unit_of = np.where(is_open, np.cumsum(is_open) - 1, -1)[group_of]
+    required = (np.bincount(group_of, is_kept) > 0)[is_open]
+    return Candidates(unit_of, required, size and min(size, len(required)))
+
+
+def last_resort_order(group_of: IntArray, is_open: BoolArray, flaws: dict[int, Flaw]) -> IntArray:
+    """The place of each set-aside column's group: identifiers, which can mislead, come last."""
+    columns = np.flatnonzero(~is_open)
+    harm = np.zeros(len(group_of), dtype=np.intp)
+    kinds = [
+        ("copy", "constant", "identifier").index(flaws[column].kind) for column in columns.tolist()
+    ]
+    np.maximum.at(harm, group_of[columns], np.array(kinds, dtype=np.intp))
+    groups = group_of[columns]
+    return np.unique(harm[groups] * len(group_of) + groups, return_inverse=True)[1]

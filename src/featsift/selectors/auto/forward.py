@@ -7,6 +7,7 @@ other column could still explain. No matrix of all pairs is formed, and sparse i
 import numpy as np
 
 from featsift.arrays import FloatArray, IntArray
+from featsift.data.blocks import commonest_levels
 from featsift.data.dataset import Dataset
 from featsift.measures.outcomes import Outcomes
 from featsift.measures.scores import settled
@@ -69,10 +70,10 @@ def _terms(data: Dataset, candidates: Candidates) -> tuple[Dataset, IntArray]:
     numbers = np.flatnonzero(~data.is_category)
     blocks, columns = [data.numbers(columns=numbers)], [numbers]
     for column in data.levels:
-        codes = data.values[:, column].astype(np.intp)
-        counts = np.bincount(codes)
+        codes = data.values[:, column]
+        levels = commonest_levels(codes)
         # The commonest level is what the others are measured against.
-        levels = np.argsort(-counts, kind="stable")[min(1, len(counts) - 1) : _MAX_LEVELS + 1]
+        levels = levels[min(1, len(levels) - 1) : _MAX_LEVELS + 1]
         blocks.append(codes[:, None] == levels)
         columns.append(np.full(len(levels), column))
     return data.with_values(np.hstack(blocks)), candidates.unit_of[np.concatenate(columns)]

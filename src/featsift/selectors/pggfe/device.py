@@ -5,9 +5,9 @@ from importlib import import_module
 from typing import Any
 
 import numpy as np
-from scipy import sparse
 
 from featsift.arrays import FloatArray, Matrix
+from featsift.data.blocks import dense
 
 
 @dataclass(frozen=True)
@@ -38,7 +38,7 @@ class Device:
     def send(self, block: Matrix) -> Any:
         if self.xp is None:
             return block
-        values = block.toarray() if sparse.issparse(block) else block
+        values = dense(block)
         return self.xp.asarray(np.ascontiguousarray(values, np.float32), device=self.place)
 
     def fetch(self, array: Any) -> FloatArray:

@@ -6,9 +6,10 @@ import numpy as np
 from scipy import sparse
 
 from featsift.arrays import FloatArray, IntArray, Matrix
+from featsift.data.blocks import dense
 from featsift.parallel import spans, thread_map
 from featsift.selectors.pggfe.edges import Edges
-from featsift.selectors.pggfe.sample import Sample, dense, for_products
+from featsift.selectors.pggfe.sample import Sample, for_products
 
 _N_INSTANCES = 2048
 _EDGES_PER_FEATURE = 8

@@ -115,10 +115,6 @@ def for_products(block: Matrix) -> Matrix:
     return block
 
 
-def dense(block: Matrix) -> FloatArray:
-    return block.toarray() if sparse.issparse(block) else block
-
-
 def _draw_distinct(priority: FloatArray, size: int, rng: np.random.Generator) -> IntArray:
     if len(priority) <= size:
         return np.arange(len(priority))

@@ -8,13 +8,14 @@ import numpy as np
 from scipy import sparse
 
 from featsift.arrays import FloatArray
+from featsift.data.blocks import dense
 from featsift.models.splits import Fold
 from featsift.parallel import thread_map
 from featsift.selectors.pggfe.device import Device
 from featsift.selectors.pggfe.graph import Graph
 from featsift.selectors.pggfe.losses import Batch, embedding_loss, neighbor_loss
 from featsift.selectors.pggfe.network import Messages, Optimizer, Pass, backward, forward
-from featsift.selectors.pggfe.sample import Sample, dense, for_products
+from featsift.selectors.pggfe.sample import Sample, for_products
 
 _BATCHES_PER_STEP = 2
 _N_QUERIES = 256

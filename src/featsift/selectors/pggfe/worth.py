@@ -4,8 +4,9 @@ import numpy as np
 from scipy import linalg, sparse
 
 from featsift.arrays import BoolArray, FloatArray, IntArray, Matrix
+from featsift.data.blocks import dense
 from featsift.parallel import spans, thread_map
-from featsift.selectors.pggfe.sample import Sample, dense, for_products
+from featsift.selectors.pggfe.sample import Sample, for_products
 from featsift.selectors.pggfe.training import Trained
 
 #: A feature whose gate trains to less does a plain distance more harm than good.

@@ -8,6 +8,7 @@ import numpy as np
 from scipy import sparse
 
 from featsift.arrays import ALL, FloatArray, IntArray, Matrix
+from featsift.data.blocks import dense
 from featsift.data.dataset import Dataset
 from featsift.data.part import Views
 from featsift.data.tiles import as_slice
@@ -137,7 +138,7 @@ def _sum_rows(
             block = block * np.sqrt(data.weights[rows, None])
         with np.errstate(all="ignore"):
             result = term(block.tocsc() if data.is_sparse else block)
-        return result.toarray() if sparse.issparse(result) else result
+        return dense(result)
 
     def part_sum(rows: IntArray) -> FloatArray:
         first, *others = spans(len(rows), len(rows) if data.is_sparse else height) or [ALL]
