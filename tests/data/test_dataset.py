@@ -17,7 +17,9 @@ from featsift.data.target import read_target
 Y = [0, 1, 0, 1]
 
 
-@pytest.mark.parametrize("container", [np.asarray, np.asfortranarray, sparse.csr_array, pl.DataFrame])
+@pytest.mark.parametrize(
+    "container", [np.asarray, np.asfortranarray, sparse.csr_array, pl.DataFrame]
+)
 @pytest.mark.parametrize("weighted", [False, True])
 def test_standardized_view_matches_the_formula(container, weighted):
     rng = np.random.default_rng(0)
