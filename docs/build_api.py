@@ -7,8 +7,8 @@ import featsift
 
 HEADER = """# API reference
 
-Built from the docstrings by `make api`. [The selectors' page](selectors.md) explains the parameters,
-methods and attributes that all selectors share.
+Built from the docstrings by `make api`. [The selectors' page](selectors.md) explains the
+parameters, methods and attributes that all selectors share.
 """
 
 
