@@ -8,6 +8,7 @@ from typing import Any
 
 import narwhals.stable.v2 as nw
 import numpy as np
+from narwhals.stable.v2.dependencies import is_pandas_dataframe
 from scipy import sparse
 
 from featsift.arrays import ALL, Array, BoolArray, FloatArray, Index, IntArray, Matrix
@@ -63,8 +64,7 @@ def encode_table(
         matrix[:, as_slice(plain[strip])] = table.take(columns=plain[strip]).to_numpy()
     levels, encode = {}, encode_column if reads_text else _encode_as_written
     for position in np.flatnonzero(~is_plain).tolist():
-        source = table.native[:, position] if table.frame is None else table.frame[:, position]
-        column = encode(source, f"Column {table.names[position]!r}")
+        column = encode(_column_of(table, position), f"Column {table.names[position]!r}")
         matrix[:, position] = column.values
         kinds[position] = column.kind
         if column.kind == Kind.CATEGORY:
@@ -92,9 +92,32 @@ def read_levels(codes: Array, levels: tuple[Any, ...], kind: int) -> FloatArray:
     return values[codes.astype(np.intp)]
 
 
+def as_number_array(X: Any) -> Array | None:
+    """The values of a pandas frame of NumPy's integers and floats; None for anything else."""
+    is_plain = is_pandas_dataframe(X) and all(
+        isinstance(dtype, np.dtype) and dtype.kind in "iuf" for dtype in set(X.dtypes)
+    )
+    return X.to_numpy() if is_plain else None
+
+
+def _column_of(table: Table, position: int) -> Any:
+    """An array or a narwhals series; pandas' text stays as it is, which saves a millisecond."""
+    if table.frame is None:
+        return table.native[:, position]
+    if table.library == "pandas":
+        series = table.native.iloc[:, position]
+        if series.dtype.name in ("str", "string"):
+            return series
+    return table.frame[:, position]
+
+
 def _encode_as_written(source: Any, title: str) -> Column:
     if isinstance(source, np.ndarray):
         return _encode_array(source, title)
+    if not isinstance(source, nw.Series):  # Text in pandas.
+        codes, distinct = source.array.factorize(use_na_sentinel=False)
+        texts = distinct.to_numpy(object, na_value=None).tolist()
+        return Column(codes, Kind.CATEGORY, tuple(texts), is_text=True)
     source, dtype = source.alias(""), source.dtype  # polars takes a name like ^a$ for a pattern.
     if dtype.is_nested():
         raise TypeError(f"{title} holds {dtype} values; give numbers, text, booleans or dates.")

@@ -66,6 +66,8 @@ class NumericEncoder(TransformerMixin, BaseEstimator):
             return values.tocsr()
         flags = [values[:, [column]] == codes for column, codes in self.codes_.items()]
         fill_gaps(values, self.means_)
+        if not flags:
+            return values
         return np.hstack([np.delete(values, list(self.codes_), axis=1), *flags])
 
 

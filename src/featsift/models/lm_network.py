@@ -11,6 +11,7 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 from featsift.arrays import FloatArray
 from featsift.data.target import read_weights
 from featsift.models.marquardt import forward, train
+from featsift.models.rows import check_rows
 from featsift.parameters import check_number
 
 
@@ -64,6 +65,8 @@ class LMNetworkRegressor(RegressorMixin, BaseEstimator):
         if _is_clean(X, 2) and _is_clean(y, 1) and len(X) == len(y):
             self.n_features_in_ = X.shape[1]
             self.__dict__.pop("feature_names_in_", None)
+        elif _is_clean(y, 1) and getattr(X, "shape", ())[:1] == y.shape:
+            X = check_rows(self, X, dtype=np.float64, reset=True)
         else:
             X, y = validate_data(self, X, y, dtype=np.float64, y_numeric=True)
         weights = read_weights(sample_weight, len(y))
@@ -90,7 +93,7 @@ class LMNetworkRegressor(RegressorMixin, BaseEstimator):
     def predict(self, X: Any) -> FloatArray:
         """One value per row."""
         check_is_fitted(self)
-        X = validate_data(self, X, dtype=np.float64, reset=False)
+        X = check_rows(self, X, dtype=np.float64, reset=False)
         return forward(self._weights, self._inputs(X))[1] * self._spread[-1] + self._centre[-1]
 
     def _inputs(self, X: FloatArray) -> FloatArray:

@@ -8,11 +8,12 @@ from scipy import sparse
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils import Tags, column_or_1d
 from sklearn.utils.multiclass import check_classification_targets
-from sklearn.utils.validation import check_is_fitted, validate_data
+from sklearn.utils.validation import check_is_fitted
 
 from featsift.arrays import Array, FloatArray, IntArray, Matrix
 from featsift.data.target import count_targets, read_labels
 from featsift.models.neighbors import NeighborIndex
+from featsift.models.rows import check_rows
 from featsift.parallel import kernel, using_cores
 from featsift.parameters import check_number
 
@@ -91,7 +92,7 @@ class MLkNN(ClassifierMixin, BaseEstimator):
         return self.classes_[scores.argmax(axis=1)]
 
     def _check_rows(self, X: Any, **options: Any) -> Matrix:
-        X = validate_data(self, X, accept_sparse="csr", dtype="numeric", **options)
+        X = check_rows(self, X, accept_sparse="csr", dtype="numeric", **options)
         return sparse.csr_array(X) if sparse.issparse(X) else X
 
     def __sklearn_tags__(self) -> Tags:

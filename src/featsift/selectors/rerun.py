@@ -63,7 +63,7 @@ class Rerun:
             options["sample_weight"] = data.weights[rows]
         if data.groups is not None and isinstance(selector, BaseSelector):
             options["groups"] = data.groups[rows]
-        if (name := _outermost_cv(selector)) and (folds := self._folds(selector, name, X, rows)):
+        if (name := self._cv_name) and (folds := self._folds(selector, name, X, rows)):
             selector.set_params(**{name: folds})
         start = time.perf_counter()
         with config_context(enable_metadata_routing=False):  # Options are passed by name.
@@ -77,6 +77,10 @@ class Rerun:
         if isinstance(selector, BaseSelector) or not isinstance(selector, SelectorMixin):
             return False
         return has_words(data) or (has_gaps(data) and not get_tags(selector).input_tags.allow_nan)
+
+    @cached_property
+    def _cv_name(self) -> str | None:
+        return _outermost_cv(self._template)
 
     @cached_property
     def _template(self) -> Any:
