@@ -1,5 +1,6 @@
 """What both sides of benchmarks/everywhere.py share: the tables, the settings and the clock."""
 
+import gc
 import json
 import math
 import signal
@@ -27,7 +28,7 @@ SHAPES = {
     "tall": [(70_001, 23), (7001, 23)],
     "wide": [(173, 7919), (173, 601)],
 }
-K, FOLDS, N_SUBSETS, N_ROUNDS, N_RESAMPLES = 3, 3, 40, 10, 20
+K, FOLDS, N_SUBSETS, N_ROUNDS, N_RESAMPLES = 3, 3, 20, 10, 20
 TREES = {"n_estimators": 10, "num_leaves": 7, "learning_rate": 0.3, "min_child_samples": 10}
 GRID = {"num_leaves": [4, 7, 10]}
 _PATIENCE, _MAX_REPEATS = 0.06, 30
@@ -144,12 +145,14 @@ def cpu_time(work, limit=math.inf, n_loaded=lambda: 0):
         loaded, start = (len(sys.modules), n_loaded()), time.process_time()
         # A timer of CPU time would make Linux round `process_time` to its ticks.
         signal.setitimer(signal.ITIMER_REAL, 0.05, 0.05)
+        gc.disable()  # As `timeit` does: a full collection outlasts most cells.
         try:
             work()
         except _Stopped:
             return limit, True
         finally:
             signal.setitimer(signal.ITIMER_REAL, 0)
+            gc.enable()
         if loaded == (len(sys.modules), n_loaded()):
             times.append(time.process_time() - start)
     return min(times), False

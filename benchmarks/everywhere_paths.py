@@ -22,7 +22,7 @@ from featsift.models.named import named_model
 
 TASK_NAMES = {"classes": "classification", "number": "regression", "labels": "multilabel"}
 SIZED, FOLDED = {"n_features_to_select": K}, {"cv": FOLDS}
-SEARCH = {**SIZED, **FOLDED, "max_evaluations": N_SUBSETS, "population_size": 10}
+SEARCH = {**SIZED, **FOLDED, "max_evaluations": N_SUBSETS, "population_size": 6}
 ELIMINATION = {**FOLDED, "step": 0.2}
 LABELLED, SINGLE = ("classes", "labels"), ("classes", "number")
 #: benchmarks/report.py times the first two, and benchmarks/partitions.py the last.

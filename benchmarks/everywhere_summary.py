@@ -17,7 +17,8 @@ def join(wanted, ours, peers):
     results["peer_ms"] = 1000 * np.array(seconds)
     results["lead"] = results.peer_ms / results.ms
     alike = results[results.container.isin(CONTAINERS)].groupby(["path", "table", "task"]).ms
-    results["spread"] = (results.ms / alike.transform("min")).where(alike.transform("size") > 1)
+    results["cheapest_ms"] = alike.transform("min").where(alike.transform("size") > 1)
+    results["spread"] = results.ms / results.cheapest_ms
     return results
 
 
@@ -56,9 +57,15 @@ def print_paths(results):
 
     rows = (of_path(name, own) for name, own in results.groupby("path", sort=False))
     print_table(["Path", *(table.title() for table in SHAPES), "Containers"], rows)
-    leads, spreads = results.lead.dropna(), results.spread.dropna()
-    print(f"{len(results)} cells. No slower than the peer: {(leads >= 1).sum()} of {len(leads)}.")
-    print(f"Within twice the cheapest container: {(spreads <= 2).sum()} of {len(spreads)}.")
+    targets = {
+        "No slower than the peer": results.ms - results.peer_ms,
+        "Within twice the cheapest container": results.ms - 2 * results.cheapest_ms,
+    }
+    rows = (
+        [name, excess.count(), (excess <= 0).sum(), excess.between(0, 2, "right").sum()]
+        for name, excess in targets.items()
+    )
+    print_table(["Target", "Cells", "Met", "Missed by under 2 ms"], rows)
 
 
 def draw(results, path):
