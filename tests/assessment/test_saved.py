@@ -50,7 +50,7 @@ def test_it_transforms_as_the_selector_did(wrap, tmp_path):
 
 def test_it_is_a_step_of_a_pipeline(tmp_path):
     frame = pd.DataFrame(X, columns=NAMES)
-    selector = SequentialSelector(LogisticRegression(C=np.inf), n_features_to_select=1, cv=2)
+    selector = SequentialSelector(LogisticRegression(tol=np.inf), n_features_to_select=1, cv=2)
     save_selection(selector.fit(frame, Y), tmp_path / "s.json", target="churn")
     document = json.loads((tmp_path / "s.json").read_text(), parse_constant=pytest.fail)
     assert document["parameters"]["estimator"]["class"] == "LogisticRegression"

@@ -94,7 +94,7 @@ def test_the_command_and_the_code_repeat_the_run(run, table):
     rng = np.random.default_rng(1)
     more = {"leak": table["churn"], "day": rng.integers(0, 40, 200), "w": rng.integers(1, 4, 200)}
     table.rename({"x2": odd}).with_columns(**more).write_csv("basic.csv", separator=":")
-    options = "--method sequential --model linear --set model__C=0.5 --set strategy=backward"
+    options = "--method sequential --model linear --set model__max_iter=500 --set strategy=backward"
     options += " --scoring roc_auc --time day --weights w --drop x[01] --folds 3 --seed 7"
     result = run.json(f"{BASIC} {options} --separator : --out out --keep", odd)
     assert set(result["selected"]) >= {odd, "x4"}

@@ -37,6 +37,9 @@ SCALERS = [None, StandardScaler(), MinMaxScaler(), RobustScaler(), MaxAbsScaler(
 SPLITTERS = [KFold(3), ShuffleSplit(2, test_size=0.3, random_state=0), TimeSeriesSplit(2)]
 
 
+PENALTY = {"alpha": 2.0} if hasattr(LogisticRegression(), "alpha") else {"C": 0.5}
+
+
 def converged(**settings):
     return LogisticRegression(solver="newton-cholesky", tol=1e-12, max_iter=500, **settings)
 
@@ -145,7 +148,7 @@ def test_linear(flaw, model, is_wide, monkeypatch):
 
 @flaws
 @pytest.mark.parametrize(
-    ("model", "n_classes"), [(converged(C=0.5), 2), (converged(class_weight="balanced"), 3)]
+    ("model", "n_classes"), [(converged(**PENALTY), 2), (converged(class_weight="balanced"), 3)]
 )
 @pytest.mark.filterwarnings("ignore::sklearn.exceptions.ConvergenceWarning")
 def test_logistic(flaw, model, n_classes):

@@ -83,7 +83,8 @@ def search_space(name: str, task: str, given: Any = None) -> Any:
     """A `param_space` for `named_model`: the default one, or `given` with the model's own names."""
     known = _bare_model(name, task).get_params()
     if given is None:
-        given = {key: values for key, values in MODELS[name].space.items() if key in known}
+        current = {key for key, value in known.items() if value != "deprecated"}
+        given = {key: values for key, values in MODELS[name].space.items() if key in current}
     if name == "lightgbm" or not isinstance(given, Mapping):
         return given
     is_per_label = task == "multilabel" and not _labels_at_once(name, task)

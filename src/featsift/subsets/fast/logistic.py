@@ -19,6 +19,14 @@ _MAX_DESIGN_CELLS = 2**24
 _MAX_COEFFICIENTS = 200
 
 
+def _penalty(model: Any) -> Any:
+    """scikit-learn 1.10 has `alpha` in place of 1 / C, and refuses a model that sets both."""
+    if getattr(model, "C", "deprecated") == "deprecated":
+        return model.alpha
+    is_valid = is_finite_number(model.C) and model.C > 0 and getattr(model, "alpha", 1) == 1
+    return 1 / model.C if is_valid else None
+
+
 class LogisticScorer(RowScorer):
     """The scores of fully converged fits, each started from the solution of the batch's base."""
 
@@ -35,7 +43,7 @@ class LogisticScorer(RowScorer):
             if model.class_weight == "balanced":
                 weights = (len(train) / len(present) / np.bincount(classes))[classes]
             self._present.append(present)
-            self._problems.append(LogisticProblem(classes, weights, 1 / model.C))
+            self._problems.append(LogisticProblem(classes, weights, _penalty(model)))
 
     @staticmethod
     def reproduces(model: Any, refitter: Refitter) -> bool:
@@ -46,8 +54,8 @@ class LogisticScorer(RowScorer):
         return bool(
             penalty in ("l2", "deprecated")
             and not model.l1_ratio
-            and is_finite_number(model.C)
-            and 0 < model.C <= 1e6
+            and is_finite_number(_penalty(model))
+            and _penalty(model) >= 1e-6
             and model.fit_intercept is True
             and model.solver != "liblinear"  # It also penalises the intercept.
             and getattr(model, "multi_class", "auto") in ("auto", "deprecated")
