@@ -11,6 +11,7 @@ import pytest
 from scipy import sparse
 from sklearn.base import clone
 from sklearn.exceptions import NotFittedError
+from sklearn.impute import SimpleImputer
 from sklearn.linear_model import LogisticRegression
 from sklearn.pipeline import make_pipeline
 
@@ -50,10 +51,12 @@ def test_it_transforms_as_the_selector_did(wrap, tmp_path):
 
 def test_it_is_a_step_of_a_pipeline(tmp_path):
     frame = pd.DataFrame(X, columns=NAMES)
-    selector = SequentialSelector(LogisticRegression(tol=np.inf), n_features_to_select=1, cv=2)
+    model = make_pipeline(SimpleImputer(missing_values=np.nan), LogisticRegression())
+    selector = SequentialSelector(model, n_features_to_select=1, cv=2)
     save_selection(selector.fit(frame, Y), tmp_path / "s.json", target="churn")
     document = json.loads((tmp_path / "s.json").read_text(), parse_constant=pytest.fail)
-    assert document["parameters"]["estimator"]["class"] == "LogisticRegression"
+    assert document["parameters"]["estimator"]["class"] == "Pipeline"
+    assert "missing_values" in json.dumps(document)
     steps = clone(make_pipeline(load_selection(tmp_path / "s.json"), LogisticRegression()))
     steps.set_output(transform="pandas").fit(frame, Y)
     assert list(steps[-1].feature_names_in_) == ["x2"]

@@ -54,9 +54,10 @@ class Scoring:
         """On few rows, the tempered log loss in place of the plain one.
 
         There a model is the more overconfident the more columns it has, and the plain log loss
-        would prefer one column to the many that tell the classes apart better.
+        would prefer one column to the many that tell the classes apart better. With groups,
+        overconfidence is what exposes a column that names the group, so it is not forgiven.
         """
-        if self.name != "neg_log_loss" or n_rows >= _FEW_ROWS:
+        if self.name != "neg_log_loss" or n_rows >= _FEW_ROWS or self.data.groups is not None:
             return self
         return Scoring(_TEMPERED, self.data, METRICS["classification"][_TEMPERED])
 

@@ -129,8 +129,9 @@ def test_sparse_counts(model):
 
 def test_polars_categories():
     X, y = mixed()
+    X = pl.from_pandas(X).cast({"town": pl.Enum(list(X["town"].cat.categories))})
     for selector in selectors(xgboost()):
-        assert chosen(selector.fit(pl.from_pandas(X), y)) == [2, 4]
+        assert chosen(selector.fit(X, y)) == [2, 4]
 
 
 @pytest.mark.parametrize(

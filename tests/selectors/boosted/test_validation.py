@@ -74,9 +74,6 @@ def test_column_that_names_the_subject_shows_as_harmful(seed):
     y, X = rng.integers(2, size=120)[subject], rng.normal(size=(600, 2))
     X[:, 0], X[:, 1] = rng.permutation(120)[subject], X[:, 1] + 1.2 * y
     selector = RecursiveElimination(cv=2, n_jobs=1).fit(X, y, groups=subject)
-    assert chosen(selector) == [1]
-    # The tempered default on so few rows forgives the overconfidence that shows the harm.
-    selector.set_params(scoring="neg_log_loss").fit(X, y, groups=subject)
     assert (chosen(selector), selector.scores_[0] < 0) == ([1], True)
 
 
