@@ -129,7 +129,9 @@ def test_sparse_counts(model):
 
 def test_polars_categories():
     X, y = mixed()
-    X = pl.from_pandas(X).cast({"town": pl.Enum(list(X["town"].cat.categories))})
+    X = pl.from_pandas(X).cast(
+        {name: pl.Enum(list(X[name].cat.categories)) for name in ("town", "colour")}
+    )
     for selector in selectors(xgboost()):
         assert chosen(selector.fit(X, y)) == [2, 4]
 
