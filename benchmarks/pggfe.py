@@ -56,8 +56,8 @@ def quality():
 
 def ablation():
     def row(name):
-        whole = precision("PG-GFE", name, n_folds=5).mean()
-        parts = [precision(f"PG-GFE {part}", name, n_folds=5).mean() - whole for part in ABLATIONS]
+        whole = precision("PG-GFE", name, n_folds=3).mean()
+        parts = [precision(f"PG-GFE {part}", name, n_folds=3).mean() - whole for part in ABLATIONS]
         return [name, whole, *parts]
 
     header = ["Set", "Whole", *map(str.capitalize, ABLATIONS)]

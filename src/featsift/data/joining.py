@@ -23,8 +23,8 @@ def side_by_side(parts: Sequence[Any], names: Sequence[str]) -> Any:
         parts = [part.reset_index(drop=True) for part in parts]
         return pd.concat(parts, axis=1).set_axis(names, axis=1)
     columns = [column for part in parts for column in nw.from_native(part).iter_columns()]
-    named = dict(zip(names, columns, strict=True))
-    return nw.from_dict(named, backend=first.frame.implementation).to_native()
+    head, *rest = (column.alias(name) for name, column in zip(names, columns, strict=True))
+    return head.to_frame().with_columns(*rest).to_native()  # `from_dict` would lose an Enum's type.
 
 
 def stack(top: Table, more: Any) -> Any:

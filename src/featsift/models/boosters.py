@@ -118,6 +118,4 @@ def _watch(model: Any, X: Any, y: Array, weights: FloatArray | None) -> dict[str
 
         kinds = {name: model.get_param(name) for name in ("cat_features", "text_features")}
         return {"eval_set": Pool(X, y, weight=weights, **kinds)}
-    is_recent = has_fit_parameter(model, "eval_X")  # LightGBM 4.7 deprecates `eval_set`.
-    rows = {"eval_X": (X,), "eval_y": (y,)} if is_recent else {"eval_set": [(X, y)]}
-    return {**rows, "eval_sample_weight": in_list}
+    return {"eval_X": (X,), "eval_y": (y,), "eval_sample_weight": in_list}
