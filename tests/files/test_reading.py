@@ -113,7 +113,7 @@ def test_bad_options(options, message, saved):
         (b"version https://git-lfs.github.com/spec/v1\nsize 5\n", "Git LFS"),
         (b"PK\x03\x04" + bytes(40), "archive"),
         (b"MATLAB 7.3 MAT-file", "-v7"),
-        (gzip.compress(TABLE.encode())[:-9], "packed file"),
+        (gzip.compress(TABLE.encode(), mtime=0)[:-9], "packed file"),
     ],
 )
 def test_files_that_hold_no_table(content, message, saved):
