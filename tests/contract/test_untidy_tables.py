@@ -44,8 +44,8 @@ def test_importance_stops_a_model_early_on_later_rows(importance):
     leads = []
 
     class Watched(LGBMClassifier):
-        def fit(self, X, y, eval_set=None, eval_sample_weight=None):
-            leads.append(eval_set[0][0][:, 0].min() - X[:, 0].max())
+        def fit(self, X, y, eval_X=None, eval_y=None, eval_sample_weight=None):
+            leads.append(eval_X[0][:, 0].min() - X[:, 0].max())
             return LGBMClassifier.fit(self.set_params(early_stopping_round=None), X, y)
 
     X[:, 0] = np.arange(200)

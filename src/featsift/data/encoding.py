@@ -18,7 +18,8 @@ from featsift.data.tiles import as_slice
 from featsift.parallel import spans
 
 _EXACT_IN_FLOAT32 = {"float32", "bool", "boolean", "int8", "uint8", "int16", "uint16"}
-_PLAIN = {"float64", "int32", "uint32", "int64", "uint64"} | _EXACT_IN_FLOAT32 - {"bool", "boolean"}
+#: Not uint64: beside a signed column polars would widen both to a type that NumPy lacks.
+_PLAIN = {"float64", "int32", "uint32", "int64"} | _EXACT_IN_FLOAT32 - {"bool", "boolean"}
 _STRIP_CELLS = 2**19
 
 
