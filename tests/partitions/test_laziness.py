@@ -16,6 +16,7 @@ import featsift as fs
 from featsift.data import survey
 from featsift.data.folder import open_folder
 from featsift.selectors.pggfe import sample
+from featsift.subsets.fast.linear import _TRUNCATES
 from tests.partitions.support import N_ROWS, assert_same_fit, cut, numbers, raw_frame, targets
 
 
@@ -112,6 +113,10 @@ def test_a_search_says_what_it_cannot_score():
     X, y = raw_frame()
     with pytest.raises(ValueError, match="'gappy' holds text, dates or gaps"):
         fs.SequentialSelector(Ridge()).fit(cut(X), y)
+
+
+@pytest.mark.skipif(not _TRUNCATES, reason="this scikit-learn solves such tables exactly")
+def test_least_squares_refuses_scales_that_the_model_would_truncate():
     X, y = numbers()
     X[:, 0] *= 1e9
     with pytest.raises(ValueError, match="too different in scale"):
