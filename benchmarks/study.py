@@ -1,10 +1,13 @@
 """The PG-GFE study: six ways to halve the features, under two classifiers, on eight sets.
 
-python -m benchmarks.study
+python -m benchmarks.study [REPEATS]
 
+The four small sets are run REPEATS times, by default ten, and the others once.
 Finished folds are kept on disk, so a broken run continues where it stopped.
 Target: PG-GFE has the best mean rank under both classifiers.
 """
+
+import sys
 
 import numpy as np
 
@@ -16,14 +19,13 @@ METHODS = ["PG-GFE", "all", "random 0", "mRMR", "JointSparse", "MLACO"]
 TITLES = ["PG-GFE", "All features", "Random", "mRMR", "JointSparse", "MLACO"]
 #: Each metric's sign, such that greater is better.
 METRICS = {"hamming_loss": -1, "average_precision": 1, "ranking_loss": -1, "micro_f1": 1}
-N_REPEATS = 10
 
 
-def means(classifier):
+def means(classifier, repeats):
     """By metric, a table with a row per set and a column per method."""
     runs = [
         [
-            run(method, classifier, name, N_REPEATS if name in SMALL_SETS else 1, -1)
+            run(method, classifier, name, repeats if name in SMALL_SETS else 1, -1)
             for method in METHODS
         ]
         for name in SETS
@@ -57,9 +59,9 @@ def print_ranks(classifier, tables):
     print_table(header, [*rows, ["All four", *(f"{rank:.2f}" for rank in overall)]])
 
 
-def main():
+def main(repeats=10):
     for classifier in ("ML-kNN", "BR-SVM"):
-        tables = means(classifier)
+        tables = means(classifier, repeats)
         print_ranks(classifier, tables)
         for metric, sign in METRICS.items():
             print_metric(f"{classifier}: {metric}", tables[metric], sign)
@@ -74,4 +76,4 @@ def main():
 
 
 if __name__ == "__main__":
-    main()
+    main(*map(int, sys.argv[1:]))
