@@ -4,7 +4,6 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from itertools import starmap
-from numbers import Integral
 from typing import Any
 
 import numpy as np
@@ -23,7 +22,7 @@ from featsift.models.boosters import is_default
 from featsift.models.learner import Learner
 from featsift.models.mlknn import MLkNN
 from featsift.models.scoring import Scoring
-from featsift.models.splits import Fold, is_in_time_order, make_folds
+from featsift.models.splits import Fold, is_fold_count, is_in_time_order, make_folds
 from featsift.models.workers import Workers
 from featsift.parameters import check_number
 from featsift.selectors.base import seed_from, task_of_model
@@ -113,18 +112,18 @@ def _without_budget(selector: Any) -> Any:
 def _outer_folds(request: Request, own_cv: Any, data: Dataset, seed: int) -> list[Fold]:
     """Five folds by default, unless the selectors' `own_cv` shows that time matters."""
     cv, repeats = request.cv, range(request.n_repeats)
-    if cv is None and not _is_count(own_cv) and is_in_time_order(make_folds(own_cv, data, seed)):
+    if (
+        cv is None
+        and not is_fold_count(own_cv)
+        and is_in_time_order(make_folds(own_cv, data, seed))
+    ):
         cv = own_cv
-    if len(repeats) > 1 and not _is_count(cv):
+    if len(repeats) > 1 and not is_fold_count(cv):
         raise ValueError("n_repeats reshuffles a number of folds; it cannot repeat a splitter.")
     folds = [fold for repeat in repeats for fold in make_folds(cv, data, seed + repeat)]
     if any(np.isin(test, train).any() for train, test in folds):
         raise ValueError("A fold of cv holds out rows that it also trains on.")
     return folds
-
-
-def _is_count(cv: Any) -> bool:
-    return cv is None or isinstance(cv, Integral)
 
 
 def _time_gap(folds: list[Fold]) -> int | None:

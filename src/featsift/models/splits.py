@@ -21,7 +21,7 @@ _MAX_GROUPS_TO_STRATIFY = 500
 
 def make_folds(cv: Any, data: Dataset, seed: int) -> list[Fold]:
     """Materialise `cv` once: a number of folds, a splitter, or an iterable of index pairs."""
-    if cv is None or isinstance(cv, Integral):
+    if is_fold_count(cv):
         n_splits = 5 if cv is None else cv
         check_number("cv", n_splits, 2, whole=True)
         splits = _default_splits(int(n_splits), data, seed)
@@ -50,6 +50,11 @@ def make_folds(cv: Any, data: Dataset, seed: int) -> list[Fold]:
             stacklevel=2,
         )
     return folds
+
+
+def is_fold_count(cv: Any) -> bool:
+    """Whether `cv` gives only a number of folds, or none, and leaves the splitting to us."""
+    return cv is None or isinstance(cv, Integral)
 
 
 def is_in_time_order(folds: list[Fold]) -> bool:

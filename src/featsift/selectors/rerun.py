@@ -7,7 +7,6 @@ from functools import cached_property
 from numbers import Integral
 from typing import Any
 
-import numpy as np
 from sklearn import config_context
 from sklearn.base import clone
 from sklearn.feature_selection import RFE, RFECV, SelectFromModel, SelectorMixin
@@ -128,7 +127,7 @@ def has_words(data: Dataset) -> bool:
 
 def has_gaps(data: Dataset) -> bool:
     """Whether any number is missing."""
-    return bool(np.isnan((data.values.data if data.is_sparse else data.values).sum()))
+    return bool(data.moments.n_missing.any())
 
 
 def _is_left_open(cv: Any, owner: Any) -> bool:

@@ -2,7 +2,6 @@
 
 import time
 from dataclasses import dataclass, replace
-from numbers import Integral
 from typing import Any, Self
 
 import numpy as np
@@ -15,10 +14,11 @@ from featsift.models.batch_metrics import Metric
 from featsift.models.learner import Learner
 from featsift.models.mlknn import MLkNN
 from featsift.models.scoring import Scoring
-from featsift.models.splits import Fold, folds_among, make_folds
+from featsift.models.splits import Fold, folds_among, is_fold_count, make_folds
 from featsift.models.workers import Workers
 from featsift.selectors.boosted.path import steadied
 from featsift.selectors.candidates import Candidates
+from featsift.selectors.rerun import has_gaps, has_words
 from featsift.subsets.evaluator import OutOfTime
 from featsift.subsets.validation import Validator
 
@@ -69,7 +69,7 @@ class Arena:
     ) -> "Arena":
         """Sample a large table, and cut the caller's folds down to the sample."""
         cv, rows = selector.cv, sample_rows(data, np.random.default_rng(seed))
-        is_count = cv is None or isinstance(cv, Integral)
+        is_count = is_fold_count(cv)
         if len(rows) < data.n_rows:
             cv = cv if is_count else folds_among(make_folds(cv, data, seed), rows)
             data = data.of_rows(rows)
@@ -159,7 +159,7 @@ class _UnweightedMLkNN(MLkNN):
 def _default_model(data: Dataset) -> Any:
     if data.task != "multilabel":
         return LIGHT_TREES
-    if data.kinds.any() or data.moments.n_missing.any():
+    if has_words(data) or has_gaps(data):
         return make_pipeline(NumericEncoder(), _UnweightedMLkNN())
     return _UnweightedMLkNN()
 

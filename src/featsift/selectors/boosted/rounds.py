@@ -3,14 +3,13 @@
 from collections.abc import Iterator
 from dataclasses import fields
 from itertools import count, cycle
-from numbers import Integral
 from typing import Any
 
 import numpy as np
 
 from featsift.arrays import FloatArray, IntArray
 from featsift.measures.scores import settled
-from featsift.models.splits import Fold, make_folds
+from featsift.models.splits import Fold, is_fold_count, make_folds
 from featsift.selectors.boosted.shadows import ShadowLearner, Shadows
 from featsift.subsets.validation import Validator
 
@@ -18,7 +17,7 @@ from featsift.subsets.validation import Validator
 def endless_folds(validator: Validator, cv: Any) -> Iterator[Fold]:
     """The folds of `cv` over and over; a number of folds is dealt anew each time."""
     usable, seed = validator.scoring.usable, validator.learner.seed
-    if cv is not None and not isinstance(cv, Integral):
+    if not is_fold_count(cv):
         yield from cycle(usable(validator.splits))
     for repeat in count():
         yield from usable(make_folds(cv, validator.training, (seed + repeat) % 2**32))

@@ -79,8 +79,7 @@ def _numeric_view(data: Dataset, columns: IntArray) -> tuple[Dataset, IntArray, 
     if not data.levels:
         return data, columns, columns
     points, column_of = unit_range_points(data, np.arange(data.n_rows), columns)
-    view = Dataset.build(points, data.target.values, task=data.task, sample_weight=data.weights)
-    return view, np.arange(len(column_of)), column_of
+    return data.with_values(points), np.arange(len(column_of)), column_of
 
 
 def _outputs(data: Dataset) -> tuple[sparse.csr_array, FloatArray, FloatArray]:

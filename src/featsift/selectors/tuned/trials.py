@@ -6,7 +6,6 @@ from collections.abc import Mapping
 from copy import deepcopy
 from dataclasses import dataclass, replace
 from functools import partial
-from numbers import Integral
 from typing import Any
 
 import numpy as np
@@ -15,6 +14,7 @@ from sklearn.utils.validation import has_fit_parameter
 
 from featsift.arrays import ALL, FloatArray, IntArray
 from featsift.models.boosters import is_default, unfitted_copy
+from featsift.models.splits import is_fold_count
 from featsift.selectors.tuned.space import Params
 from featsift.subsets.refit import Trial
 from featsift.subsets.validation import ALL_ROWS, Validator
@@ -123,8 +123,8 @@ class Bench:
         """The selector's folds follow the trials' own."""
         if fold == ALL_ROWS and getattr(selector, "rule", None) == "path" and self.eval_set is None:
             return self.validator.folds
-        cv = selector.cv if self.cv is None or isinstance(self.cv, Integral) else self.cv
-        if cv is None or isinstance(cv, Integral):
+        cv = selector.cv if is_fold_count(self.cv) else self.cv
+        if is_fold_count(cv):
             return cv
         if fold == ALL_ROWS:
             return self.validator.splits if cv is self.cv else cv
