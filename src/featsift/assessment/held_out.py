@@ -6,15 +6,12 @@ from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
-from sklearn.dummy import DummyClassifier, DummyRegressor
 
 from featsift.arrays import Array, FloatArray, IntArray
 from featsift.assessment.result import Interval
 from featsift.assessment.signal import leanings, witnesses
 from featsift.assessment.tempering import N_STRENGTHS, cross_fitted, tempered_scores
 from featsift.models.intervals import corrected_margin
-from featsift.models.learner import Learner
-from featsift.models.per_label import PerLabel
 from featsift.models.splits import is_in_time_order
 from featsift.subsets.refit import Refitter, Trial
 
@@ -123,7 +120,7 @@ class HeldOut(Refitter):
         if len(columns):
             learner, model = self.learner, self.fit(job.trial)
         else:
-            learner, columns = self._constant, np.arange(1)
+            learner, columns = self.learner.blind(scoring.name), np.arange(1)
             model = learner.fit(train, columns)
 
         def score(rows: IntArray) -> float:
@@ -137,16 +134,6 @@ class HeldOut(Refitter):
         if job.testifies:
             seen = leanings(model, learner.inputs(witnesses(test, scoring.data), columns), scoring)
         return Measurement(scores, np.array([score(block) for block in self._blocks]), seen)
-
-    @cached_property
-    def _constant(self) -> Learner:
-        data, is_absolute = self.learner.data, "absolute_error" in self.scoring.name
-        models = {
-            "regression": DummyRegressor(strategy="median" if is_absolute else "mean"),
-            "classification": DummyClassifier(),
-            "multilabel": PerLabel(DummyClassifier()),
-        }
-        return Learner(models[data.task], data, self.learner.seed)
 
     @cached_property
     def _blocks(self) -> list[IntArray]:

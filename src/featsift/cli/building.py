@@ -3,8 +3,6 @@
 import warnings
 from typing import Any
 
-from sklearn.dummy import DummyClassifier, DummyRegressor
-
 from featsift.cli.job import Job
 from featsift.cli.methods import build_selector, read_settings, read_value, settable
 from featsift.cli.options import Search
@@ -53,16 +51,17 @@ def _judge(job: Job, search: Search) -> dict[str, Any]:
     settings = read_settings(search.settings).items()
     own = {n.removeprefix(_OF_MODEL): v for n, v in settings if n.startswith(_OF_MODEL)}
     model = named_model(search.model, job.task, own, is_sparse=job.is_sparse)
-    _check_suits(Scoring.resolve(search.scoring, Learner(model, job.outline, job.seed)))
+    learner = Learner(model, job.outline, job.seed)
+    _check_suits(Scoring.resolve(search.scoring, learner), learner)
     return {"estimator": model, "scoring": search.scoring}
 
 
-def _check_suits(scoring: Scoring) -> None:
+def _check_suits(scoring: Scoring, learner: Learner) -> None:
     """A scikit-learn scorer shows only in use which targets it takes."""
     if scoring.scorer is None:
         return
     task, X, y = scoring.data.task, scoring.data.values, scoring.data.target.original
-    blind = DummyRegressor() if task == "regression" else DummyClassifier()
+    blind = learner.blind().estimator
     try:
         with warnings.catch_warnings(action="ignore"):
             scoring.scorer(blind.fit(X, y), X, y)

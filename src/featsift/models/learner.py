@@ -2,7 +2,7 @@
 
 import warnings
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
@@ -10,12 +10,14 @@ import numpy as np
 from sklearn import config_context
 from sklearn.base import clone, is_classifier, is_regressor
 from sklearn.compose import TransformedTargetRegressor
+from sklearn.dummy import DummyClassifier, DummyRegressor
 from sklearn.pipeline import Pipeline
 from sklearn.preprocessing import StandardScaler
 from sklearn.utils.validation import has_fit_parameter
 
 from featsift.arrays import Array, FloatArray, Index, IntArray
 from featsift.data.dataset import Dataset
+from featsift.models.bare_booster import BareClassifier, BareRegressor, suits_bare_booster
 from featsift.models.boosters import (
     fit_watching,
     for_boosters,
@@ -41,6 +43,7 @@ class Learner:
     A user's estimator receives the original columns with their dtypes. The default model,
     LightGBM, receives the encoded ones, so that it also takes text and dates; `quick` makes it
     smaller. A mapping in place of the estimator is the default model with these `settings`.
+    It is one of LightGBM's own estimators only where `is_for_user` or its settings ask for that.
     """
 
     estimator: Any
@@ -48,6 +51,7 @@ class Learner:
     seed: int
     quick: bool = False
     settings: Mapping[str, Any] = field(default_factory=dict, kw_only=True)
+    is_for_user: bool = field(default=False, kw_only=True)
 
     def __post_init__(self) -> None:
         if isinstance(self.estimator, Mapping):
@@ -67,6 +71,15 @@ class Learner:
     def is_booster(self) -> bool:
         """Whether it is LightGBM, XGBoost or CatBoost, which report gain and release the GIL."""
         return self.estimator is None or library_of(self.estimator) not in (None, "histogram")
+
+    def blind(self, scoring: str = "") -> "Learner":
+        """One for the best constant under the score of this name. It ignores its columns."""
+        model = DummyClassifier()
+        if self.data.task == "regression":
+            model = DummyRegressor(strategy="median" if "absolute_error" in scoring else "mean")
+        elif self.data.task == "multilabel":
+            model = PerLabel(model)
+        return replace(self, estimator=model, settings={})
 
     def stops_early(self, n_rows: int) -> bool:
         """Whether a model for this many training rows needs rows to watch."""
@@ -172,22 +185,26 @@ class Learner:
         return model.set_params(**dict.fromkeys(threaded, 1)) if threaded else model
 
     def _default_model(self, n_rows: int) -> Any:
-        from lightgbm import LGBMClassifier, LGBMRegressor
-
-        kind = LGBMRegressor if self.data.task == "regression" else LGBMClassifier
-        settings: dict[str, Any] = _QUICK_SETTINGS if self.quick else {}
-        model = kind(
+        settings: dict[str, Any] = {
             # LightGBM's own 20 rows a leaf allow no split at all on 38 rows.
-            min_child_samples=int(np.clip(n_rows // 10, 2, 20)),
+            "min_child_samples": int(np.clip(n_rows // 10, 2, 20)),
             # Nor do its 100 rows a group allow a split on a category of four levels on 200.
-            min_data_per_group=int(np.clip(n_rows // 20, 2, 100)),
-            random_state=self.seed,
-            n_jobs=min(model_threads(), 1 + n_rows * self.data.n_columns // _CELLS_PER_THREAD),
-            deterministic=True,
-            force_col_wise=True,
-            verbose=-1,
-            **settings,
-        ).set_params(**self.settings)
+            "min_data_per_group": int(np.clip(n_rows // 20, 2, 100)),
+            "random_state": self.seed,
+            "n_jobs": min(model_threads(), 1 + n_rows * self.data.n_columns // _CELLS_PER_THREAD),
+            "deterministic": True,
+            "force_col_wise": True,
+            "verbose": -1,
+            **(_QUICK_SETTINGS if self.quick else {}),
+            **self.settings,
+        }
+        is_regression = self.data.task == "regression"
+        if self.is_for_user or not suits_bare_booster(settings):
+            from lightgbm import LGBMClassifier, LGBMRegressor
+
+            model = (LGBMRegressor if is_regression else LGBMClassifier)(**settings)
+        else:
+            model = (BareRegressor if is_regression else BareClassifier)(settings)
         if self._needs_scaled_target:
             return TransformedTargetRegressor(model, transformer=StandardScaler())
         return PerLabel(model) if self.data.task == "multilabel" else model

@@ -10,6 +10,7 @@ from sklearn.metrics import get_scorer, get_scorer_names
 from featsift.arrays import Array, FloatArray, IntArray
 from featsift.data.blocks import dense
 from featsift.data.dataset import Dataset
+from featsift.models.bare_booster import model_name
 from featsift.models.batch_metrics import METRICS, Metric, Response
 from featsift.models.learner import Learner
 from featsift.models.splits import Fold
@@ -89,7 +90,7 @@ class Scoring:
             score = self.scorer(model, X, data.target.original[rows], **options)
         if not np.isfinite(score):
             raise ValueError(
-                f"scoring={self.name!r} gave {score} for {type(model).__name__} on {len(rows)} "
+                f"scoring={self.name!r} gave {score} for {model_name(model)} on {len(rows)} "
                 "rows, so subsets cannot be compared."
             )
         return float(score)

@@ -10,6 +10,7 @@ from featsift.arrays import FloatArray, Index, IntArray
 from featsift.data.table import Table
 from featsift.measures.importance.composites import offered_by
 from featsift.measures.importance.readers import READS_ROWS
+from featsift.models.bare_booster import model_name
 from featsift.models.learner import Learner
 from featsift.models.scoring import Scoring
 from featsift.parameters import check_choice
@@ -104,7 +105,7 @@ def _settle(model: Any, offered: list[str], kind: str) -> str:
         return offered[0]
     if kind not in offered:
         raise ValueError(
-            f"{type(model).__name__} has no importance={kind!r}; "
+            f"{model_name(model)} has no importance={kind!r}; "
             f"it offers {', '.join(map(repr, offered))}."
         )
     return kind

@@ -5,7 +5,6 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
-from sklearn.dummy import DummyClassifier, DummyRegressor
 
 from featsift.arrays import BoolArray, FloatArray, IntArray
 from featsift.measures.scores import settled
@@ -61,9 +60,7 @@ class Walk:
         validator, scoring = self.validator, self.validator.scoring
         if scoring.metric is None or scoring.best_possible is None:
             return None
-        model = DummyRegressor() if scoring.data.task == "regression" else DummyClassifier()
-        learner = replace(validator.learner, estimator=model, settings={})
-        blind = replace(validator, learner=learner, ranking=None)
+        blind = replace(validator, learner=validator.learner.blind(scoring.name), ranking=None)
         trials = [Trial(fold, np.arange(1)) for fold in range(len(validator.folds))]
         scores = blind.remember("blind", lambda: [blind.score(blind.fit(t), t) for t in trials])
         return scoring.best_possible - float(np.mean(scores))

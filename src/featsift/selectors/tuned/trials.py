@@ -9,7 +9,6 @@ from functools import partial
 from typing import Any
 
 import numpy as np
-from sklearn.dummy import DummyClassifier, DummyRegressor
 from sklearn.utils.validation import has_fit_parameter
 
 from featsift.arrays import ALL, FloatArray, IntArray
@@ -107,9 +106,8 @@ class Bench:
 
     def fit_model(self, params: Params, columns: IntArray) -> Any:
         """The trial's model on all training rows; with no column, one that predicts the prior."""
-        if not len(columns):
-            return self._with(self._dummy()).fit(Trial(ALL_ROWS, np.arange(1)))
-        return self._with(self.model(params)).fit(Trial(ALL_ROWS, columns))
+        validator, trial = self._prepared(params, Trial(ALL_ROWS, columns), is_for_user=True)
+        return validator.fit(trial)
 
     def _configured(self, params: Params) -> Any:
         settings = {**self.part(params, of_model=False), "estimator": self.model(params)}
@@ -135,18 +133,16 @@ class Bench:
         cuts = self.validator.inner_splits(fold)
         return [tuple(np.flatnonzero(np.isin(train, part)) for part in cut) for cut in cuts]
 
-    def _with(self, model: Any) -> Validator:
-        learner = replace(self.validator.learner, estimator=model, settings={})
-        return replace(self.validator, learner=learner)
-
-    def _dummy(self) -> Any:
-        is_regression = self.validator.training.task == "regression"
-        return DummyRegressor() if is_regression else DummyClassifier()
+    def _prepared(
+        self, params: Params, trial: Trial, is_for_user: bool = False
+    ) -> tuple[Validator, Trial]:
+        """What fits a trial. A model of no columns is given one, which it ignores."""
+        validator, model = self.validator, self.model(params)
+        learner = replace(validator.learner, estimator=model, settings={}, is_for_user=is_for_user)
+        if not len(trial.columns):
+            learner, trial = learner.blind(validator.scoring.name), Trial(trial.fold, np.arange(1))
+        return replace(validator, learner=learner), trial
 
     def _score(self, job: tuple[Params, Trial]) -> float:
-        params, trial = job
-        if len(trial.columns):
-            validator = self._with(self.model(params))
-        else:
-            validator, trial = self._with(self._dummy()), Trial(trial.fold, np.arange(1))
+        validator, trial = self._prepared(*job)
         return validator.score(validator.fit(trial), trial)
