@@ -1,12 +1,14 @@
 """AutoSelector against its peers: python -m benchmarks.auto [PART ...]
 
 The parts are fixed, automatic, others, tiny, speed and scale.
-Picks and scores are kept in benchmarks/results/auto; delete it after changing the selector.
+Picks and scores are kept in benchmarks/results/auto; ours are in its folder `ours`, which must go
+when the selector changes.
 """
 
 import sys
 import time
 
+import joblib
 import numpy as np
 from lightgbm import LGBMClassifier, LGBMRegressor
 from scipy.stats import rankdata
@@ -15,8 +17,10 @@ from benchmarks import auto_cases as cases
 from benchmarks.harness import call_in, peak_memory, print_table
 from featsift import AutoSelector, RecursiveElimination
 
+remembered = joblib.Memory(cases.RESULTS / "ours", verbose=0).cache
 
-@cases.remembered
+
+@remembered
 def our_pick(name, kind, fold, size):
     """At "auto", LightGBM's columns are chosen by the default model, as a new user would."""
     is_default = size == "auto" and kind == "LightGBM"
@@ -82,7 +86,7 @@ def others():
     automatic(cases.OTHERS)
 
 
-@cases.remembered
+@remembered
 def elimination_pick(name, fold):
     return RecursiveElimination(n_jobs=1).fit(*cases.training(name, fold)).selected_
 

@@ -23,17 +23,15 @@ def paired_difference(scores: FloatArray, reference: FloatArray) -> tuple[FloatA
     return differences.mean(axis=-1), standard_error(differences)
 
 
-def within_one_error(
-    fold_scores: FloatArray, least: float = 0.0, most: FloatArray | float = np.inf
-) -> BoolArray:
+def within_one_error(fold_scores: FloatArray, most: FloatArray | float = np.inf) -> BoolArray:
     """Per row of fold scores, whether it trails the best row by at most one paired error.
 
-    The error counts as no less than `least` and no more than `most`.
+    The error counts as no more than `most`.
     With rows in order of size, `argmax` of the result is the one-standard-error choice.
     """
     best = fold_scores[fold_scores.mean(axis=1).argmax()]
     lead, error = paired_difference(best, fold_scores)
-    return lead <= error.clip(least, most) + _ROUNDING * np.abs(best).mean()
+    return lead <= np.minimum(error, most) + _ROUNDING * np.abs(best).mean()
 
 
 def corrected_margin(fold_values: FloatArray, overlap: float) -> float:

@@ -39,6 +39,11 @@ class Candidates:
     def n_units(self) -> int:
         return len(self.required)
 
+    @property
+    def least_size(self) -> int:
+        """The size asked for; if none is, the required units, or one."""
+        return self.size or max(1, int(self.required.sum()))
+
     @cached_property
     def columns(self) -> IntArray:
         """The columns of all units, ascending. Without groups, unit u is `columns[u]`."""

@@ -2,35 +2,23 @@
 
 import time
 from dataclasses import dataclass, replace
-from typing import Any, Self
+from typing import Any
 
 import numpy as np
-from sklearn.pipeline import make_pipeline
 
 from featsift.arrays import FloatArray, IntArray
 from featsift.data.dataset import Dataset
-from featsift.data.numeric import NumericEncoder
 from featsift.models.batch_metrics import Metric
 from featsift.models.learner import Learner
-from featsift.models.mlknn import MLkNN
 from featsift.models.scoring import Scoring
 from featsift.models.splits import Fold, folds_among, is_fold_count, make_folds
 from featsift.models.workers import Workers
+from featsift.selectors.auto.judges import default_judge, light_trees
 from featsift.selectors.boosted.path import steadied
 from featsift.selectors.candidates import Candidates
-from featsift.selectors.rerun import has_gaps, has_words
 from featsift.subsets.evaluator import OutOfTime
 from featsift.subsets.validation import Validator
 
-#: About a quarter of the work of LightGBM's own settings, and nearly their score. Such short fits
-#: gain nothing from threads of their own.
-LIGHT_TREES = {
-    "n_estimators": 30,
-    "learning_rate": 0.25,
-    "num_leaves": 20,
-    "max_bin": 63,
-    "n_jobs": 1,
-}
 #: The sample is bounded in cells, and in rows times classes or labels, but stays in this range.
 _FEWEST_ROWS, _MOST_ROWS = 5_000, 50_000
 _MOST_CELLS, _MOST_OUTCOMES = 10**7, 200_000
@@ -73,7 +61,7 @@ class Arena:
         if len(rows) < data.n_rows:
             cv = cv if is_count else folds_among(make_folds(cv, data, seed), rows)
             data = data.of_rows(rows)
-        model = _default_model(data) if selector.estimator is None else selector.estimator
+        model = default_judge(data) if selector.estimator is None else selector.estimator
         judge = steadied(
             Validator.build(model, data, eval_set, cv, selector.scoring, seed), selector.scoring
         )
@@ -100,8 +88,9 @@ class Arena:
         return len(rows if groups is None else np.unique(groups[rows]))
 
     def with_trees(self, **settings: Any) -> Validator:
-        """The judge's folds and score with a light LightGBM model."""
-        learner = Learner(LIGHT_TREES | settings, self.judge.learner.data, self.seed)
+        """The judge's folds and score with a light LightGBM model, or with its own if lighter."""
+        judge = self.judge.learner
+        learner = Learner(light_trees(self.data, judge.settings) | settings, judge.data, self.seed)
         return replace(self.judge, learner=learner, workers=Workers(threads=True))
 
     def least_error(self, scores: FloatArray, share: float = 1.0) -> float:
@@ -147,21 +136,6 @@ def sample_rows(data: Dataset, rng: np.random.Generator) -> IntArray:
         is_first = turn < _RARE_SHARE * count / data.target.n_outputs
         rows = np.concatenate([rows[is_first], rows[~is_first]])
     return np.sort(rows[:count])
-
-
-class _UnweightedMLkNN(MLkNN):
-    """Row weights count in the scores. A warning about a model of our choice would only confuse."""
-
-    def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
-        return super().fit(X, y)
-
-
-def _default_model(data: Dataset) -> Any:
-    if data.task != "multilabel":
-        return LIGHT_TREES
-    if has_words(data) or has_gaps(data):
-        return make_pipeline(NumericEncoder(), _UnweightedMLkNN())
-    return _UnweightedMLkNN()
 
 
 def _enough(folds: list[Fold]) -> list[Fold]:

@@ -11,8 +11,8 @@ from featsift.selectors.auto.course import Course
 from featsift.selectors.auto.exchange import units_of
 from featsift.selectors.auto.methods import RELEVANCE
 from featsift.selectors.auto.race import MERGED, Race
+from featsift.selectors.auto.sizing import thriftiest
 from featsift.selectors.base import Selection
-from featsift.selectors.boosted.path import parsimonious
 from featsift.subsets.history import Point, make_point
 from featsift.subsets.validation import ALL_ROWS
 
@@ -48,7 +48,7 @@ def conclude(course: Course, stop: str | None) -> Selection:
     """`stop` says why the run ended early, if it did."""
     candidates, race, steps = course.arena.candidates, course.race, course.walk.steps
     method, order = course.standing()
-    size = candidates.size or (parsimonious(course.walk).size if steps else candidates.n_units)
+    size = candidates.size or (thriftiest(course.walk).size if steps else candidates.n_units)
     places = np.argsort(order)
     points = [
         make_point(places < step.size, candidates.unit_of, number, step.scores)
@@ -128,7 +128,10 @@ def _explain(
         ]
     else:
         parts = [f"The winner is {_spoken(method)}, which scored {entries[0].score:.4g} {setting}."]
-    if losers := [entry for entry in entries if entry.outcome in ("lost", "dropped early")]:
+    losers = [entry for entry in entries if entry.outcome in ("lost", "dropped early")]
+    if ahead := [_spoken(entry.method) for entry in losers if entry.behind <= 0]:
+        parts.append(f"The race could not tell it from {' or '.join(ahead)}.")
+    if losers := [entry for entry in losers if entry.behind > 0]:
         gaps = ", ".join(f"{_spoken(entry.method)} by {entry.behind:.2g}" for entry in losers)
         parts.append(f"It led {gaps}.")
     if course.trades:

@@ -8,9 +8,9 @@ import numpy as np
 from featsift.arrays import IntArray
 from featsift.selectors.auto.arena import Arena
 from featsift.selectors.auto.exchange import exchange
-from featsift.selectors.auto.methods import COEFFICIENTS, RELEVANCE, Part, enter_methods
+from featsift.selectors.auto.methods import COEFFICIENTS, RELEVANCE, Part, enter_methods, favourite
 from featsift.selectors.auto.race import Race, merge_orders
-from featsift.selectors.auto.sizing import TRIFLE, race_size, trace
+from featsift.selectors.auto.sizing import race_size, trace
 from featsift.selectors.boosted.walk import Step, Walk
 from featsift.subsets.evaluator import OutOfTime
 from featsift.subsets.history import Point
@@ -41,7 +41,7 @@ class Course:
     def __post_init__(self) -> None:
         arena = self.arena
         self.race = Race(arena, {}, race_size(arena))
-        self.walk = Walk(arena.judge, arena.candidates, arena.is_late, trifle=TRIFLE)
+        self.walk = Walk(arena.judge, arena.candidates, arena.is_late)
 
     def run(self) -> None:
         arena, race, size = self.arena, self.race, self.arena.candidates.size
@@ -53,6 +53,7 @@ class Course:
             return
         race.methods = enter_methods(arena)
         if size is None:
+            race.favourite = favourite(arena)
             trace(self.walk, self._enter_path(self._race_in_time()))
             return
         self._enter_path(winner := race.run())

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 import numpy as np
 
@@ -23,17 +23,20 @@ from featsift.selectors.pggfe import PGGFE
 from featsift.subsets.refit import Trial
 from featsift.subsets.validation import ALL_ROWS, Ranking, Validator
 
-RELEVANCE, COEFFICIENTS = "F test", "coefficient elimination"
+RELEVANCE, TREES, COEFFICIENTS = "F test", "tree elimination", "coefficient elimination"
 #: Where the size is open, a greedy method makes this many picks; the rest follow by their score.
 _AUTOMATIC_DEPTH = 64
-#: An elimination halves the units down to this many, and then drops this share at a time.
-_FEW_UNITS, _SMALL_STEP = 24, 0.3
+#: An elimination halves the units down to this many, and then drops a share at a time.
+#: Finer steps do not improve the order that trees give.
+_FEW_UNITS, _TREE_STEP, _LINEAR_STEP = 24, 0.5, 0.3
 #: An elimination starts from the most relevant units: this many per row, and at least that many.
 _UNITS_PER_ROW, _FEWEST_SCREENED = 2, 200
 #: With fewer rows, each split of a tree is offered only a share of the columns.
 _ROWS_FOR_FULL_SPLITS, _LEAST_SPLIT_SHARE = 2000, 0.2
 #: With fewer rows per column, the coefficients of a model of all columns are mostly noise.
 _ROWS_PER_COEFFICIENT = 10
+#: PG-GFE runs once per fold. These settings take under a third of the time for as good an order.
+_BRISK: dict[str, Any] = {"elimination_rate": (0.35, 0.35), "n_generations": 0, "n_steps": 8}
 
 
 @dataclass(frozen=True, eq=False)
@@ -77,13 +80,22 @@ def enter_methods(arena: Arena) -> dict[str, Method]:
     # On few rows, the column that wins a split by luck would take the credit of all like it.
     share = float(np.clip(arena.data.n_rows / _ROWS_FOR_FULL_SPLITS, _LEAST_SPLIT_SHARE, 1))
     trees = replace(arena.with_trees(feature_fraction_bynode=share), ranking=ranking)
-    methods["tree elimination"] = partial(_eliminate, trees)
+    methods[TREES] = partial(_eliminate, trees, _TREE_STEP)
     if arena.data.n_rows >= _ROWS_PER_COEFFICIENT * len(arena.candidates.columns) and _is_linear(
         arena
     ):
         linear = replace(arena.judge, ranking=Ranking("coefficient", False))
-        methods[COEFFICIENTS] = partial(_eliminate, linear)
+        methods[COEFFICIENTS] = partial(_eliminate, linear, _LINEAR_STEP)
     return methods
+
+
+def favourite(arena: Arena) -> str | None:
+    """The method whose order suits the model at sizes far from that of the race, if one does.
+
+    With fewer rows than columns, no method is steady enough by itself.
+    """
+    is_tall = arena.data.n_rows >= len(arena.candidates.columns)
+    return TREES if is_tall and arena.judge.learner.is_booster else None
 
 
 def _depth(candidates: Candidates) -> int:
@@ -104,24 +116,20 @@ def _by_forward_search(part: Part) -> IntArray:
 
 def _by_pggfe(part: Part) -> IntArray:
     arena, candidates = part.arena, part.arena.candidates
-    size = candidates.size or max(_floor(candidates), candidates.n_units // 20)
+    size = candidates.size or max(candidates.least_size, candidates.n_units // 20)
     cv = folds_among(arena.judge.splits, part.rows)
     cv = cv or folds_among(arena.judge.inner_splits(part.fold), part.rows)
-    selector = PGGFE(cv=cv, time_budget=arena.seconds_left)
+    selector = PGGFE(**_BRISK, cv=cv, time_budget=arena.seconds_left)
     selection = selector._select(part.data, replace(candidates, size=size), arena.seed)
     if selection.interrupted:
         raise KeyboardInterrupt
     return selection.order
 
 
-def _floor(candidates: Candidates) -> int:
-    return candidates.size or max(1, int(candidates.required.sum()))
-
-
-def _eliminate(validator: Validator, part: Part) -> IntArray:
+def _eliminate(validator: Validator, step: float, part: Part) -> IntArray:
     """Fit, drop the units that the model relies on least, and fit again."""
     candidates = part.arena.candidates
-    walk, floor = Walk(validator, candidates, part.arena.is_late), _floor(candidates)
+    walk, floor = Walk(validator, candidates, part.arena.is_late), candidates.least_size
     screened = max(_UNITS_PER_ROW * len(part.rows), _FEWEST_SCREENED, 4 * floor)
     order, size = part.by_relevance.copy(), min(candidates.n_units, screened)
     while size > floor:
@@ -133,7 +141,7 @@ def _eliminate(validator: Validator, part: Part) -> IntArray:
         if size > _FEW_UNITS and size > 2 * floor:
             size = max(min(size // 2, max(n_used, _FEW_UNITS)), floor)
         else:
-            size = max(size - max(1, int(_SMALL_STEP * size)), floor)
+            size = max(size - max(1, int(step * size)), floor)
         if candidates.size is None and size <= floor + 2:
             break
     return order

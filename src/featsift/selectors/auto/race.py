@@ -38,6 +38,8 @@ class Race:
         The methods that left after the first folds.
     merged
         The methods behind the merged ranking.
+    favourite
+        A method that wins unless it trails.
     """
 
     arena: Arena
@@ -48,6 +50,7 @@ class Race:
     scores: dict[str, FloatArray] = field(default_factory=dict)
     dropped: list[str] = field(default_factory=list)
     merged: list[str] = field(default_factory=list)
+    favourite: str | None = None
     winner: str | None = None
     _scored: dict[tuple[int, bytes], FloatArray] = field(default_factory=dict)
 
@@ -63,7 +66,9 @@ class Race:
         self._heat(names, [*folds[_FIRST_FOLDS:], ALL_ROWS])
         self.winner = leader = self.leader()
         level = [name for name in names if not self._trails(name, leader, _BEHIND)]
-        if len(level) > 1:
+        if self.favourite in level:
+            self.winner = self.favourite
+        elif len(level) > 1:
             self.merged = level
             self.orders[MERGED] = {
                 fold: merge_orders([self.orders[name][fold] for name in level], self.size)

@@ -5,12 +5,16 @@ import math
 import numpy as np
 
 from featsift.arrays import IntArray
+from featsift.models.intervals import within_one_error
 from featsift.selectors.auto.arena import Arena
-from featsift.selectors.boosted.path import best, is_clearly_worse, refine
+from featsift.selectors.boosted.path import best, is_clearly_worse, parsimonious, refine
 from featsift.selectors.boosted.walk import Step, Walk
 
-#: A loss of this share of the error with no columns, which for R^2 is 0.01, counts as none.
-TRIFLE = 0.01
+#: In shares of the error with no columns: what all columns together must earn, and the most that a
+#: standard error excuses. On most real tables a loss that the rows cannot prove is still a loss.
+_PRICE, _MOST_EXCUSED = 0.03, 0.003
+#: A model that errs less than this pays less in proportion, down to a share of the price.
+_SMALL_ERROR, _CHEAPEST = 0.2, 0.1
 _MAX_RACE_SIZE = 20
 
 
@@ -27,10 +31,22 @@ def trace(walk: Walk, orders: IntArray) -> None:
     """Double and halve the size from that of the last step; `orders` has a row per fold."""
     start = walk.steps[-1]
     ranked = Step(orders, np.zeros(orders.shape), start.scores)
-    floor, step = max(1, int(walk.candidates.required.sum())), start
+    floor, step = walk.candidates.least_size, start
     while 2 * step.size < ranked.size and 2 * best(walk).size > step.size:
         step = walk.fit_leaders(ranked, 2 * step.size, rank=False)
     step, perfect = start, walk.validator.scoring.best_possible
     while step.size > floor and not is_clearly_worse(step, best(walk), perfect):
         step = walk.fit_leaders(ranked, max(floor, step.size // 2), rank=False)
-    refine(walk, lambda size: ranked, rank=False)
+    refine(walk, lambda size: ranked, rank=False, choose=thriftiest)
+
+
+def thriftiest(walk: Walk) -> Step:
+    """The smallest step that does as well as the best, once each unit has paid its price."""
+    if (blind_error := walk.blind_error) is None:
+        return parsimonious(walk)
+    steps = sorted(walk.steps, key=lambda step: step.size)
+    error = (walk.validator.scoring.best_possible or 0) - best(walk).scores.mean()
+    stake = np.clip(error / _SMALL_ERROR, _CHEAPEST * blind_error, blind_error)
+    price = _PRICE * stake / walk.candidates.n_units
+    net = np.array([step.scores - price * step.size for step in steps])
+    return steps[within_one_error(net, _MOST_EXCUSED * blind_error).argmax()]

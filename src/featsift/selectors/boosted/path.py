@@ -19,8 +19,6 @@ _CLEARLY = 2.0
 _MATERIALLY = 0.05
 #: A standard error excuses at most this share of the error of a model with no columns.
 _MOST_EXCUSED = 0.02
-#: No loss is a trifle that adds more than this share to the error of the best subset.
-_MOST_TRIFLING = 0.1
 
 
 def steadied(validator: Validator, scoring: Any) -> Validator:
@@ -72,17 +70,15 @@ def parsimonious(walk: Walk) -> Step:
 
     On few rows that error is so large that it would excuse losing much of the signal, so it is
     capped. The cap widens for subsets of more than the root of the rows, which the rows are too few
-    to fault. `walk.trifle` sets a floor.
+    to fault.
     """
     steps = sorted(walk.steps, key=lambda step: step.size)
     scores, blind_error = np.array([step.scores for step in steps]), walk.blind_error
     if blind_error is None:
         return steps[within_one_error(scores).argmax()]
-    error = (walk.validator.scoring.best_possible or 0) - scores.mean(axis=1).max()
-    least = min(walk.trifle * blind_error, _MOST_TRIFLING * error)
     bulk = np.array([step.size for step in steps]) / np.sqrt(walk.validator.training.n_rows)
     most = _MOST_EXCUSED * blind_error * np.maximum(bulk, 1)
-    return steps[within_one_error(scores, least, most).argmax()]
+    return steps[within_one_error(scores, most).argmax()]
 
 
 def settle(walk: Walk, step: Step) -> IntArray:
@@ -106,10 +102,15 @@ def _halved(step: Step, floor: int) -> int:
     return floor if size - floor <= _RESOLUTION * floor else size
 
 
-def refine(walk: Walk, parent_of: Callable[[int], Step], rank: bool) -> None:
+def refine(
+    walk: Walk,
+    parent_of: Callable[[int], Step],
+    rank: bool,
+    choose: Callable[[Walk], Step] = parsimonious,
+) -> None:
     """Bisect the gap below the size that would be chosen, which moves as sizes are tried."""
     while True:
-        size = parsimonious(walk).size
+        size = choose(walk).size
         below = max((step.size for step in walk.steps if step.size < size), default=size)
         if size - below <= (1 if size <= _FEW_UNITS else _RESOLUTION * size):
             return

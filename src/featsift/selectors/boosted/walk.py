@@ -41,10 +41,7 @@ class Step:
 
 @dataclass(eq=False)
 class Walk:
-    """Takes steps and keeps them. The first fits every unit and ignores the deadline.
-
-    A loss of up to `trifle` times `blind_error` counts as none, however sure it is.
-    """
+    """Takes steps and keeps them. The first fits every unit and ignores the deadline."""
 
     validator: Validator
     candidates: Candidates
@@ -52,7 +49,6 @@ class Walk:
     report: Callable[[float], None] = lambda n_steps: None
     steps: list[Step] = field(default_factory=list)
     n_fits: int = 0
-    trifle: float = 0.0
 
     @cached_property
     def blind_error(self) -> float | None:

@@ -157,7 +157,7 @@ class PGGFE(SizedSelector):
         deadline = deadline_of(self.time_budget)
         rng = np.random.default_rng(seed)
         sample, folds = take_sample(data, candidates, make_folds(self.cv, data, seed), rng)
-        floor = candidates.size or max(1, int(candidates.required.sum()))
+        floor = candidates.least_size
         distance = math.log(candidates.n_units / floor)
 
         def start(folds: list[Fold], rng: np.random.Generator) -> Elimination:
