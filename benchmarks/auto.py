@@ -1,6 +1,6 @@
 """AutoSelector against its peers: python -m benchmarks.auto [PART ...]
 
-The parts are fixed, automatic, others, tiny, speed and scale.
+The parts are fixed, automatic, others, labels, tiny, speed and scale.
 Picks and scores are kept in benchmarks/results/auto; ours are in its folder `ours`, which must go
 when the selector changes.
 """
@@ -14,6 +14,7 @@ from lightgbm import LGBMClassifier, LGBMRegressor
 from scipy.stats import rankdata
 
 from benchmarks import auto_cases as cases
+from benchmarks import multilabel_runs
 from benchmarks.harness import call_in, peak_memory, print_table
 from featsift import AutoSelector, RecursiveElimination
 
@@ -86,6 +87,21 @@ def others():
     automatic(cases.OTHERS)
 
 
+def labels():
+    """The first three folds of the study's sets, scored by ML-kNN's average precision."""
+
+    def cells(method, name):
+        of = multilabel_runs.run(method, "ML-kNN", name, n_folds=3)
+        score = f"{of['average_precision'].mean():.3f}"
+        if method == "all":
+            return [score]
+        return score, f"{of['kept'].mean():.0%}", f"{of['seconds'].mean():.0f}"
+
+    header = ["Data", "AutoSelector", "Kept", "CPU seconds", "PG-GFE", "Kept", "CPU seconds", "All"]
+    methods, names = ("AutoSelector", "PG-GFE auto", "all"), multilabel_runs.SETS
+    print_table(header, ([n, *(c for m in methods for c in cells(m, n))] for n in names))
+
+
 @remembered
 def elimination_pick(name, fold):
     return RecursiveElimination(n_jobs=1).fit(*cases.training(name, fold)).selected_
@@ -145,6 +161,6 @@ def large_run(n_rows):
 
 
 if __name__ == "__main__":
-    parts = {part.__name__: part for part in (fixed, automatic, others, tiny, speed, scale)}
+    parts = {part.__name__: part for part in (fixed, automatic, others, labels, tiny, speed, scale)}
     for name in sys.argv[1:] or parts:
         parts[name]()

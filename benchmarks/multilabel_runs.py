@@ -27,6 +27,7 @@ SELECTORS = {
     "MLACO": lambda: fs.MLACO(**HALF),
     "PG-GFE quarter": lambda: fs.PGGFE(n_features_to_select=0.25),
     "PG-GFE auto": lambda: fs.PGGFE(),
+    "AutoSelector": lambda: fs.AutoSelector(),
     "PG-GFE one pass": lambda: fs.PGGFE(**HALF, elimination_rate=(1, 1)),
     "PG-GFE no evolution": lambda: fs.PGGFE(**HALF, n_generations=0),
     "PG-GFE no ridge": lambda: fs.PGGFE(**HALF, linear_weight=0),

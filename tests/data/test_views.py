@@ -51,6 +51,12 @@ def test_ranks_are_scipys_up_to_a_shift(wrap):
     np.testing.assert_array_equal(ranks - ranks[0], expected - expected[0])
 
 
+def test_integers_wider_than_numpys_are_numbers():
+    frame = pl.DataFrame({"wide": pl.Series([1, 2**70, None], dtype=pl.Int128), "b": [1, 2, 3]})
+    values = Dataset.build(frame, [0.5, 1, 2]).values
+    np.testing.assert_array_equal(values[:, 0], [1, 2.0**70, np.nan])
+
+
 @pytest.mark.parametrize("dtype", [pl.String, pl.Categorical, pl.Enum(["a", "z"])])
 def test_polars_and_pandas_encode_alike(dtype):
     frame = pl.DataFrame(

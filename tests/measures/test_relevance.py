@@ -29,7 +29,7 @@ def relevance(name, X, y, weights=None):
 
 def assert_same(result, scores, p_values):
     assert result.scores == pytest.approx(scores, rel=1e-7, abs=1e-10)
-    assert result.p_values() == pytest.approx(p_values, rel=1e-5)
+    assert result.p_values(1.0) == pytest.approx(p_values, rel=1e-5)
 
 
 def test_f_is_scikit_learns():
@@ -97,7 +97,7 @@ def test_labels_are_averaged_and_the_constant_ones_ignored(name):
     assert_same(
         relevance(name, COUNTS, np.column_stack([LABELS, np.zeros(300), np.ones(300)])),
         np.mean([result.scores for result in each], axis=0),
-        np.minimum(1, 3 * np.min([result.p_values() for result in each], axis=0)),
+        np.minimum(1, 3 * np.min([result.p_values(1.0) for result in each], axis=0)),
     )
 
 
@@ -122,7 +122,7 @@ def test_weights_are_frequencies(name, y, is_sparse):
     table = table if is_sparse else table.assign(town=rng.integers(30, size=300).astype(str))
     wrap = sparse.csr_array if is_sparse else pd.DataFrame
     repeated = relevance(name, wrap(table.iloc[rows]), y[rows])
-    assert_same(relevance(name, wrap(table), y, weights), repeated.scores, repeated.p_values())
+    assert_same(relevance(name, wrap(table), y, weights), repeated.scores, repeated.p_values(1.0))
 
 
 def test_the_scale_of_fractional_weights_does_not_matter():

@@ -1,10 +1,12 @@
 """Every fast scorer against scikit-learn's own fold scores, on seeded random problems."""
 
 import numpy as np
+import pandas as pd
 import pytest
 from scipy import sparse
 from sklearn import metrics
 from sklearn.base import clone
+from sklearn.impute import SimpleImputer
 from sklearn.linear_model import LinearRegression, LogisticRegression, Ridge
 from sklearn.model_selection import KFold, ShuffleSplit, TimeSeriesSplit
 from sklearn.neighbors import KNeighborsClassifier, KNeighborsRegressor
@@ -16,8 +18,9 @@ from sklearn.preprocessing import (
     RobustScaler,
     StandardScaler,
 )
+from sklearn.utils import _safe_indexing
 
-from featsift import MLkNN
+from featsift import MLkNN, NumericEncoder, PerLabel
 from featsift.data.dataset import Dataset
 from featsift.models.batch_metrics import METRICS
 from featsift.models.learner import Learner
@@ -64,16 +67,16 @@ OWN_NAMES = {
 
 def oracle(model, X, y, scoring, folds, weights, mask):
     scorer = OWN_NAMES.get(scoring) or metrics.get_scorer(scoring)
-    X, scores = X[:, mask], []
+    X, scores = _safe_indexing(X, mask, axis=1), []
     for train, test in folds:
         options = {}
         if weights is not None and not hasattr(model[-1], "n_neighbors"):
-            weighed = (StandardScaler, LinearRegression, Ridge, LogisticRegression)
+            weighed = (StandardScaler, LinearRegression, Ridge, LogisticRegression, PerLabel)
             steps = [name for name, step in model.steps if isinstance(step, weighed)]
             options = {f"{name}__sample_weight": weights[train] for name in steps}
-        fitted = clone(model).fit(X[train], y[train], **options)
+        fitted = clone(model).fit(_safe_indexing(X, train), y[train], **options)
         share = None if weights is None else weights[test]
-        scores.append(scorer(fitted, X[test], y[test], sample_weight=share))
+        scores.append(scorer(fitted, _safe_indexing(X, test), y[test], sample_weight=share))
     return scores
 
 
@@ -169,6 +172,66 @@ def test_logistic(flaw, model, n_classes):
 def test_neighbors(flaw, model, task, n_classes):
     for seed in seeds(flaw, 3):
         assert check(seed, model, task, flaw, "neighbors", 1e-9, n_classes) == 1
+
+
+@flaws
+@pytest.mark.filterwarnings("ignore::sklearn.exceptions.ConvergenceWarning")
+def test_logistic_per_label(flaw):
+    for seed in seeds(flaw, 3):
+        assert check(seed, PerLabel(converged()), "multilabel", flaw, "logistic", 1e-6) == 1
+
+
+@pytest.mark.parametrize("scoring", ["label_ranking_average_precision", "f1_micro"])
+def test_labels_that_never_vary_are_predicted_as_they_are(scoring):
+    rng = np.random.default_rng(0)
+    X, Y = problem(rng, "multilabel", "none")
+    Y[:, 1], Y[:, 2] = np.arange(N_ROWS) < 5, np.arange(N_ROWS) < N_ROWS - 5
+    model, folds, batch = (
+        make_pipeline(PerLabel(converged())),
+        list(KFold(3).split(X)),
+        batches(rng)[1],
+    )
+    expected = [oracle(model, X, Y, scoring, folds, None, mask) for mask in batch.masks()]
+    assert np.allclose(fast_scorer(model, X, Y, "multilabel", scoring).fold_scores(batch), expected)
+
+
+def raw_table(rng, X, has_words):
+    """Gaps, a column that one fold never sees filled, and words with rare and missing levels."""
+    frame = pd.DataFrame(X).add_prefix("x")
+    frame["x1"] = frame["x1"].mask(rng.random(N_ROWS) < 0.2)
+    frame["x6"] = frame["x6"].mask(np.arange(N_ROWS) >= 30)
+    if has_words:
+        frame["x2"] = pd.Series(np.where(X[:, 2] > 0, "up", "down")).mask(rng.random(N_ROWS) < 0.1)
+        frame["x4"] = [f"level {level}" for level in rng.geometric(0.08, N_ROWS)]
+        frame["x7"] = (np.datetime64("2020-06-01") + (20 * X[:, 7]).astype(int)).astype(str)
+    return frame
+
+
+@pytest.mark.filterwarnings("ignore:Skipping features without any observed values")
+@pytest.mark.parametrize("encoder", [NumericEncoder(), SimpleImputer(strategy="median")], ids=repr)
+@pytest.mark.parametrize("is_weighted", [False, True])
+@pytest.mark.parametrize(
+    ("model", "task", "scoring"),
+    [
+        (Ridge(), "regression", "r2"),
+        (converged(), "classification", "neg_log_loss"),
+        (PerLabel(converged()), "multilabel", "f1_micro"),
+        (KNeighborsRegressor(), "regression", "r2"),
+    ],
+)
+def test_text_and_gaps_are_coded_on_each_folds_training_rows(
+    model, task, scoring, is_weighted, encoder
+):
+    rng = np.random.default_rng(0)
+    X, y = problem(rng, task, "none")
+    X, folds = raw_table(rng, X, type(encoder) is NumericEncoder), list(KFold(3).split(X))
+    weights = rng.uniform(0.2, 3, N_ROWS) if is_weighted else None
+    model = make_pipeline(encoder, StandardScaler(), model)
+    scorer = fast_scorer(model, X, y, task, scoring, folds, weights)
+    # A level alone leaves neighbours tied, which scikit-learn settles in its own way.
+    for batch in batches(rng)[hasattr(model[-1], "n_neighbors") :]:
+        expected = [oracle(model, X, y, scoring, folds, weights, mask) for mask in batch.masks()]
+        np.testing.assert_allclose(scorer.fold_scores(batch), expected, rtol=1e-6)
 
 
 @flaws

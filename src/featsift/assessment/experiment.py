@@ -27,7 +27,7 @@ from featsift.models.workers import Workers
 from featsift.parameters import check_number
 from featsift.selectors.base import seed_from, task_of_model
 from featsift.selectors.picks import Pick, check_selector
-from featsift.selectors.rerun import Rerun, has_gaps, has_words
+from featsift.selectors.rerun import Rerun
 from featsift.subsets.refit import FOLDS
 
 
@@ -140,7 +140,7 @@ def _held_out(
     name = "LightGBM" if is_default(model) else _name_of(model)
     if model is None and data.task == "multilabel":
         model, name, on_numbers = MLkNN(), "ML-kNN", True
-    if on_numbers and name != "LightGBM" and (has_words(data) or has_gaps(data)):
+    if on_numbers and name != "LightGBM" and (data.has_words or data.has_gaps):
         model = make_pipeline(NumericEncoder(), model)
     learner = Learner(model, data, seed)
     learner.check_task()

@@ -9,7 +9,7 @@ from typing import Annotated, Any
 from featsift.cli.options import Machine, Reading, Roles, Screening, Search, option
 from featsift.cli.wording import say
 
-_N_ROWS, _N_NOISE = 3000, 12
+_N_ROWS, _N_NOISE = 10_000, 12
 CAUSES = ("months_subscribed", "contract", "support_calls", "monthly_fee")
 
 

@@ -106,6 +106,16 @@ class Dataset(Views):
     def task(self) -> Task:
         return self.target.task
 
+    @property
+    def has_words(self) -> bool:
+        """Whether any column holds text, categories or dates."""
+        return bool((self.kinds != Kind.NUMBER).any())
+
+    @property
+    def has_gaps(self) -> bool:
+        """Whether any number is missing."""
+        return bool(self.moments.n_missing.any())
+
     @cached_property
     def is_category(self) -> BoolArray:
         return self.kinds == Kind.CATEGORY

@@ -122,6 +122,8 @@ def _encode_as_written(source: Any, title: str) -> Column:
     source, dtype = source.alias(""), source.dtype  # polars takes a name like ^a$ for a pattern.
     if dtype.is_nested():
         raise TypeError(f"{title} holds {dtype} values; give numbers, text, booleans or dates.")
+    if dtype in (nw.Int128, nw.UInt128):  # NumPy has no such integers.
+        source = source.cast(nw.Float64)
     if dtype.is_numeric() or dtype == nw.Boolean:
         values = source.to_numpy()
         if values.dtype == object:

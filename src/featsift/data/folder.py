@@ -8,6 +8,7 @@ from typing import Any
 from featsift.extras import import_optional
 from featsift.parameters import suggest
 
+PARQUET_SUFFIXES = (".parquet", ".parq", ".pq")
 #: Larger files are cut at their row groups. A worker holds a few partitions for each thread.
 _PARTITION_SIZE = "64MB"
 
@@ -30,7 +31,7 @@ def open_folder(path: str | os.PathLike[str], target: str | Sequence[str]) -> tu
     folder = Path(path)
     if not folder.is_dir():
         raise NotADirectoryError(f"{folder} is not a folder.")
-    if not any(file.suffix in (".parquet", ".parq", ".pq") for file in folder.rglob("*")):
+    if not any(file.suffix in PARQUET_SUFFIXES for file in folder.rglob("*")):
         raise ValueError(f"{folder} holds no .parquet file.")
     table = read_parquet(folder, split_row_groups="adaptive", blocksize=_PARTITION_SIZE)
     names = [target] if isinstance(target, str) else list(target)

@@ -6,20 +6,20 @@ import numpy as np
 from scipy import sparse
 from sklearn.base import BaseEstimator, TransformerMixin
 
-from featsift.arrays import Array, Matrix
+from featsift.arrays import Array, IntArray, Matrix
 from featsift.data.blocks import commonest_levels
 from featsift.data.recoding import TableEncoder
 from featsift.data.tiles import fill_gaps
 
 #: A category's rarer levels share the row of zeros, so that an identifier cannot fill the memory.
-_MAX_LEVELS = 30
+MAX_LEVELS = 30
 
 
 class NumericEncoder(TransformerMixin, BaseEstimator):
     """Turns categories into 0/1 columns and dates into seconds, and fills gaps with the mean.
 
     Put it before a model that takes only numbers. A category gets a column for each of its 30
-    commonest levels. Numbers without gaps pass unchanged, so the fast scorers still apply.
+    commonest levels. Numbers without gaps pass unchanged. The fast scorers apply behind it.
 
     Examples
     --------
@@ -42,7 +42,7 @@ class NumericEncoder(TransformerMixin, BaseEstimator):
         self.n_features_in_ = values.shape[1]
         self.means_ = _means(values)
         self.codes_ = {
-            column: commonest_levels(values[:, column])[:_MAX_LEVELS]
+            column: commonest_levels(values[:, column])[:MAX_LEVELS]
             for column in self.encoder_.levels_
         }
         return self._expand(values)
@@ -50,6 +50,13 @@ class NumericEncoder(TransformerMixin, BaseEstimator):
     def transform(self, X: Any) -> Matrix:
         """The numeric columns, then the levels of the others; sparse stays sparse."""
         return self._expand(self.encoder_.transform(X))
+
+    @property
+    def sources_(self) -> IntArray:
+        """For each column that comes out, the position of the one that it comes from."""
+        levels = [column for column, codes in self.codes_.items() for _ in codes]
+        numbers = np.delete(np.arange(self.n_features_in_), list(self.codes_))
+        return np.concatenate([numbers, np.array(levels, dtype=np.intp)])
 
     def get_feature_names_out(self, input_features: Any = None) -> Array:
         """A level's column is named after its category, so that importances can be summed."""

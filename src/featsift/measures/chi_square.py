@@ -1,5 +1,7 @@
 """Relevance by the chi-square test."""
 
+from typing import Any
+
 import numpy as np
 from scipy.special import chdtrc
 
@@ -30,28 +32,31 @@ def chi_square(data: Dataset) -> Relevance:
     else:
         is_count &= ~sum_blocks(data.values, _has_negative, merge=np.logical_or)
 
-    def mean_and_max(statistics: FloatArray) -> FloatArray:
-        return np.column_stack([statistics.mean(axis=1), statistics.max(axis=1)])
+    def summary(statistics: FloatArray, freedom: Any) -> FloatArray:
+        """The score, and the greatest statistic with its degrees of freedom."""
+        scores = equivalent_chi2(statistics, freedom, outcomes.freedom).mean(axis=1)
+        freedoms = np.broadcast_to(np.maximum(freedom, 1), statistics.shape)[:, 0]
+        return np.column_stack([scores, statistics.max(axis=1), freedoms])
 
     def of_tables(tables: FloatArray, starts: IntArray) -> FloatArray:
         weight = tables[:, -1] if outcomes.are_labels else tables.sum(axis=1)
         terms = tables[:, : len(outcomes.totals)] ** 2 / np.maximum(weight, EMPTY)[:, None]
         variances = np.maximum(np.add.reduceat(terms, starts) - outcomes.totals**2, 0)
         freedom = (np.add.reduceat(weight > EMPTY, starts)[:, None] - 1) * outcomes.freedom
-        statistics = equivalent_chi2(n * outcomes.per_test(variances), freedom, outcomes.freedom)
-        return mean_and_max(statistics)
+        return summary(n * outcomes.per_test(variances), freedom)
 
-    results = np.zeros((data.n_columns, 2))
+    results = np.tile([0.0, 0.0, 1.0], (data.n_columns, 1))
     counts = np.flatnonzero(is_count & (moments.mean > 0))
     for chunk in spans(len(counts), _CHUNK_CELLS // len(outcomes.totals)):
         columns = counts[chunk]
         dispersion = moments.std[columns] ** 2 / moments.mean[columns]
         shares = explained_by_numbers(data, outcomes, columns)
-        results[columns] = mean_and_max(n * dispersion[:, None] * shares)
+        results[columns] = summary(n * dispersion[:, None] * shares, outcomes.freedom)
     if not is_count.all():
         results[~is_count] = Tables(data, outcomes).reduce(of_tables, np.flatnonzero(~is_count))
+    scores, strongest, freedoms = results.T
     return Relevance(
-        results[:, 0], lambda: any_of(chdtrc(outcomes.freedom, results[:, 1]), outcomes.n_tests)
+        scores, lambda effects: any_of(chdtrc(freedoms, strongest / effects), outcomes.n_tests)
     )
 
 

@@ -35,7 +35,8 @@ class TargetInformation:
         """The scores with the p-values of the G test."""
         statistic, freedom = 2 * self.data.n_effective * self.strongest, np.maximum(self.freedom, 1)
         return Relevance(
-            self.alone, lambda: any_of(chdtrc(freedom, statistic), self.outcomes.n_tests)
+            self.alone,
+            lambda effects: any_of(chdtrc(freedom, statistic / effects), self.outcomes.n_tests),
         )
 
     def conditional(self, columns: IntArray, given: IntArray) -> FloatArray:

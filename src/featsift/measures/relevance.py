@@ -46,4 +46,4 @@ def _of_function(data: Dataset, function: Callable[..., Any]) -> Relevance:
         scores[columns] += np.nan_to_num(values, posinf=1e300, neginf=-1e300) / len(targets)
         if has_p:
             smallest_p[columns] = np.fmin(smallest_p[columns], result[1])
-    return Relevance(scores, (lambda: any_of(smallest_p, len(targets))) if has_p else None)
+    return Relevance(scores, (lambda effects: any_of(smallest_p, len(targets))) if has_p else None)

@@ -12,10 +12,13 @@ _MANTISSA_STEPS = 2.0**36
 
 @dataclass(frozen=True, eq=False)
 class Relevance:
-    """A score per column, greater being better, and a way to its p-values if it is a test."""
+    """A score per column, greater being better, and a way to its p-values if it is a test.
+
+    `p_values` takes the columns' design effects, which divide the number of rows.
+    """
 
     scores: FloatArray
-    p_values: Callable[[], FloatArray] | None = None
+    p_values: Callable[[FloatArray | float], FloatArray] | None = None
 
 
 def any_of(smallest_p: FloatArray, n_tests: int | FloatArray) -> FloatArray:

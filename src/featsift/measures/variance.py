@@ -42,6 +42,9 @@ def _relevance(data: Dataset, score: Callable[[FloatArray, int], FloatArray]) ->
     n_tests = width if data.task == "multilabel" else 1
     vectors = weighted_z(data) if outcomes is None else outcomes.shares
     scores, strongest = np.zeros(data.n_columns), np.zeros(data.n_columns)
+    # A category is tested with its own degrees of freedom, and `ranks` times those of the rows.
+    freedoms, ranks = np.full(data.n_columns, freedom), np.ones(data.n_columns)
+    total = data.n_effective - 1
     for chunk in spans(data.n_columns, _CHUNK_CELLS // width):
         columns = np.arange(chunk.start, chunk.stop)
         shares = data.project(vectors, columns) ** 2
@@ -50,11 +53,23 @@ def _relevance(data: Dataset, score: Callable[[FloatArray, int], FloatArray]) ->
         if sizes := {c: len(data.levels[c]) for c in columns[data.is_category[chunk]].tolist()}:
             by_level = data.sum_parts(partial(_sum_by_level, sizes=sizes), vectors)
             for column, sums in zip(sizes, by_level, strict=True):
-                shares[column - chunk.start] = _explained_by_levels(data, outcomes, *sums)
+                own, n_free = _explained_by_levels(outcomes, *sums)
+                shares[column - chunk.start] = own
+                freedoms[column], ranks[column] = n_free * freedom, min(n_free, freedom)
         shares = np.minimum(shares.round(20), MAX_SHARE)
-        scores[chunk], strongest[chunk] = score(shares, freedom).mean(axis=1), shares.max(axis=1)
-    total = data.n_effective - 1
-    return Relevance(scores, lambda: any_of(share_p_value(strongest, freedom, total), n_tests))
+        strongest[chunk] = shares.max(axis=1)
+        if sizes:  # It scores as the number whose share is as unlikely.
+            named = np.array(list(sizes))
+            degrees = freedoms[named, None], ranks[named, None] * total
+            places = named - chunk.start
+            shares[places] = equivalent_share(shares[places], *degrees, freedom, total).round(20)
+        scores[chunk] = score(shares, freedom).mean(axis=1)
+
+    def p_values(effects: FloatArray | float) -> FloatArray:
+        totals = ranks * (data.n_effective / effects - 1)
+        return any_of(share_p_value(strongest, freedoms, totals), n_tests)
+
+    return Relevance(scores, p_values)
 
 
 def weighted_z(data: Dataset) -> FloatArray:
@@ -74,16 +89,13 @@ def _sum_by_level(part: Views, vectors: Matrix, sizes: dict[int, int]) -> list[M
 
 
 def _explained_by_levels(
-    data: Dataset, outcomes: Outcomes | None, weight: FloatArray, sums: Matrix
-) -> FloatArray:
-    """The correlation ratio or Cramer's V, squared, as the share of an equally unlikely number."""
-    n_free, total = int(np.count_nonzero(weight)) - 1, data.n_effective - 1
+    outcomes: Outcomes | None, weight: FloatArray, sums: Matrix
+) -> tuple[FloatArray, int]:
+    """The correlation ratio or Cramer's V, squared, and the levels' degrees of freedom."""
+    n_free = int(np.count_nonzero(weight)) - 1
     if n_free == 0:
-        return np.zeros(1)
+        return np.zeros(1), 1
     between = (sums**2).T @ (1 / np.where(weight > 0, weight, np.inf))
-    if outcomes is None:
-        return equivalent_share(between, n_free, total, 1, total)
-    variances = between - outcomes.totals**2
-    freedom, rank = outcomes.freedom, min(n_free, outcomes.freedom)
-    shares = outcomes.per_test(variances) / rank
-    return equivalent_share(shares, n_free * freedom, rank * total, freedom, total)
+    if outcomes is not None:
+        between = outcomes.per_test(between - outcomes.totals**2) / min(n_free, outcomes.freedom)
+    return np.maximum(between, 0), n_free

@@ -1,9 +1,10 @@
 """The scikit-learn contract that every selector keeps."""
 
 from abc import abstractmethod
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass
+from itertools import repeat
 from typing import Any, ClassVar, Literal, Self
 
 import numpy as np
@@ -12,51 +13,15 @@ from sklearn.feature_selection import SelectorMixin
 from sklearn.utils import Tags, check_random_state
 from sklearn.utils.validation import check_is_fitted
 
-from featsift.arrays import Array, BoolArray, FloatArray, IntArray
+from featsift.arrays import BoolArray
 from featsift.data.dataset import Dataset
 from featsift.data.lazy import wrap_any
-from featsift.data.screening import Flaw, find_flaws
+from featsift.data.screening import find_flaws
 from featsift.data.table import LAZY_ADVICE, is_lazy, new_table
 from featsift.data.target import TASKS, Task, count_targets
 from featsift.parallel import using_cores
-from featsift.selectors.candidates import (
-    Candidates,
-    group_columns,
-    last_resort_order,
-    open_candidates,
-    resolve_size,
-)
-
-
-@dataclass(frozen=True, eq=False)
-class Selection:
-    """A method's answer.
-
-    Attributes
-    ----------
-    order
-        Every unit, best or first picked first.
-    n_chosen
-        How many leading units of `order` are selected. They include the required ones.
-    scores
-        One per column of the table; greater is better.
-    reasons
-        One per unit: why it stayed or went.
-    details
-        More columns for `summary()`, each with one entry per column of the table.
-    attributes
-        More fitted attributes by name, such as `history_`. None may hold training rows.
-    interrupted
-        The method caught Ctrl-C and this is its best so far: `fit` stores it and raises again.
-    """
-
-    order: IntArray
-    n_chosen: int
-    scores: FloatArray
-    reasons: Any
-    details: Mapping[str, Array] = field(default_factory=dict)
-    attributes: Mapping[str, Any] = field(default_factory=dict)
-    interrupted: bool = False
+from featsift.selectors.candidates import Candidates, group_columns, resolve_size
+from featsift.selectors.selection import Field, Selection, places_in
 
 
 @dataclass(kw_only=True, eq=False, repr=False)
@@ -152,26 +117,29 @@ class BaseSelector(SelectorMixin, BaseEstimator):
                 wrap_any(X), y, task=self._task_for(y), sample_weight=sample_weight, groups=groups
             )
             self._check_task(data)
-            group_of = group_columns(data.table, self.feature_groups)
-            named = data.table.locate([] if self.keep is None else self.keep, "keep")
-            is_kept = np.isin(group_of, group_of[named])
-            size = self._size(int(group_of.max()) + 1, len(np.unique(group_of[named])))
-            flaws = {
-                column: flaw
-                for column, flaw in find_flaws(data, np.flatnonzero(is_kept)).items()
-                if not (flaw.kind == "copy" and self._keeps_copies)
-            }
-            candidates = open_candidates(group_of, is_kept, flaws, size)
-            if candidates.n_units:
-                selection = self._run(data, candidates)
-            elif size is None:
+            field = self._field(data)
+            if field.candidates.n_units:
+                selection = self._run(data, field.candidates)
+            elif field.size is None:
                 raise ValueError("Every column of X is a constant or an identifier.")
             else:
                 selection = Selection(np.arange(0), 0, np.zeros(data.n_columns), [])
-        self._store(data, selection, candidates, group_of, flaws, size)
+        self._store(data, field, selection)
         if selection.interrupted:
             raise KeyboardInterrupt
         return self
+
+    def _field(self, data: Dataset) -> Field:
+        group_of = group_columns(data.table, self.feature_groups)
+        named = data.table.locate([] if self.keep is None else self.keep, "keep")
+        is_kept = np.isin(group_of, group_of[named])
+        size = self._size(int(group_of.max()) + 1, len(np.unique(group_of[named])))
+        flaws = {
+            column: flaw
+            for column, flaw in find_flaws(data, np.flatnonzero(is_kept)).items()
+            if not (flaw.kind == "copy" and self._keeps_copies)
+        }
+        return Field.of(group_of, is_kept, flaws, size)
 
     @contextmanager
     def _unfitted_if_interrupted(self) -> Iterator[None]:
@@ -201,42 +169,19 @@ class BaseSelector(SelectorMixin, BaseEstimator):
     def _seed(self) -> int:
         return seed_from(self.random_state)
 
-    def _store(
-        self,
-        data: Dataset,
-        selection: Selection,
-        candidates: Candidates,
-        group_of: IntArray,
-        flaws: dict[int, Flaw],
-        size: int | None,
-    ) -> None:
-        is_open = candidates.unit_of >= 0
-        place = np.empty(data.n_columns, dtype=np.intp)
-        place[is_open] = np.argsort(selection.order)[candidates.unit_of[is_open]]
-        place[~is_open] = candidates.n_units + last_resort_order(group_of, is_open, flaws)
-        n_fillers = max(0, (size or 0) - candidates.n_units)
-        order = np.argsort(place, kind="stable")
-
-        self.support_ = place < selection.n_chosen + n_fillers
+    def _store(self, data: Dataset, field: Field, selection: Selection) -> None:
+        order, self.support_ = field.standing(selection)
         self.selected_ = order[: self.support_.sum()]
-        self.ranking_ = np.argsort(order) + 1
-        self.scores_ = np.where(is_open, selection.scores, 0.0)
+        self.ranking_ = places_in(order) + 1
+        self.scores_ = np.where(field.candidates.unit_of >= 0, selection.scores, 0.0)
         self.task_ = data.task
         self.interrupted_ = selection.interrupted
         self.n_features_in_ = data.n_columns
         self._labels, self._names = data.table.labels, data.names
         self._library, self._details = data.table.library, dict(selection.details)
-        reasons = np.asarray(selection.reasons, dtype=object).tolist()
-        self._reasons = [
-            str(reasons[unit])
-            if unit >= 0
-            else flaws[column].reason + "; nothing else was left" * bool(self.support_[column])
-            for column, unit in enumerate(candidates.unit_of.tolist())
-        ]
-        for column in candidates.columns[candidates.required[candidates.unit_of[is_open]]]:
-            self._reasons[column] = "required by keep"
+        self._reasons = field.reasons(selection, self.support_)
         self.__dict__.pop("feature_names_in_", None)
-        if self._labels is not None and all(isinstance(label, str) for label in self._labels):
+        if self._labels is not None and all(map(isinstance, self._labels, repeat(str))):
             self.feature_names_in_ = np.array(self._labels, dtype=object)
         self.__dict__.update(selection.attributes)
 

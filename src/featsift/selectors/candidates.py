@@ -10,7 +10,6 @@ from typing import Any
 import numpy as np
 
 from featsift.arrays import BoolArray, FloatArray, IntArray
-from featsift.data.screening import Flaw
 from featsift.data.table import Table
 
 
@@ -65,6 +64,8 @@ class Candidates:
 
     def pool(self, per_column: FloatArray, combine: np.ufunc = np.maximum) -> FloatArray:
         """One value per unit from one value per column of the table."""
+        if not self.has_groups:
+            return per_column[self.columns]
         columns = self.columns[np.argsort(self.unit_of[self.columns], kind="stable")]
         starts = np.searchsorted(self.unit_of[columns], np.arange(self.n_units))
         return combine.reduceat(per_column[columns], starts)
@@ -84,6 +85,11 @@ def group_columns(table: Table, feature_groups: Any) -> IntArray:
     leader = np.arange(n_columns)
     if feature_groups is None:
         return leader
+    if isinstance(feature_groups, str) or not np.iterable(feature_groups):
+        raise TypeError(
+            "feature_groups must be lists of columns, or one group label for each column, "
+            f"not {feature_groups!r}."
+        )
     groups = list(
         feature_groups.values() if isinstance(feature_groups, Mapping) else feature_groups
     )
@@ -126,30 +132,6 @@ def resolve_size(wanted: Any, n_groups: int, n_required: int) -> int | None:
         warnings.warn(
             f"n_features_to_select={size} is more than the {n_groups} there are; keeping all.",
             UserWarning,
-            stacklevel=4,
+            stacklevel=5,
         )
     return min(size, n_groups)
-
-
-def open_candidates(
-    group_of: IntArray, is_kept: BoolArray, flaws: dict[int, Flaw], size: int | None
-) -> Candidates:
-    """A group is open if it is kept or has a column without a flaw."""
-    is_sound = np.ones(len(group_of), dtype=bool)
-    is_sound[list(flaws)] = False
-    is_open = np.bincount(group_of, is_sound | is_kept) > 0
-    unit_of = np.where(is_open, np.cumsum(is_open) - 1, -1)[group_of]
-    required = (np.bincount(group_of, is_kept) > 0)[is_open]
-    return Candidates(unit_of, required, size and min(size, len(required)))
-
-
-def last_resort_order(group_of: IntArray, is_open: BoolArray, flaws: dict[int, Flaw]) -> IntArray:
-    """The place of each set-aside column's group: identifiers, which can mislead, come last."""
-    columns = np.flatnonzero(~is_open)
-    harm = np.zeros(len(group_of), dtype=np.intp)
-    kinds = [
-        ("copy", "constant", "identifier").index(flaws[column].kind) for column in columns.tolist()
-    ]
-    np.maximum.at(harm, group_of[columns], np.array(kinds, dtype=np.intp))
-    groups = group_of[columns]
-    return np.unique(harm[groups] * len(group_of) + groups, return_inverse=True)[1]

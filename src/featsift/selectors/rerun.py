@@ -17,7 +17,6 @@ from sklearn.utils.validation import has_fit_parameter
 
 from featsift.arrays import ALL, Index, IntArray
 from featsift.data.dataset import Dataset
-from featsift.data.encoding import Kind
 from featsift.data.table import Table
 from featsift.models.splits import Fold, folds_among, make_folds
 from featsift.models.time_split import TimeOrderedSplit
@@ -75,7 +74,7 @@ class Rerun:
         selector, data = self.selector, self.data
         if isinstance(selector, BaseSelector) or not isinstance(selector, SelectorMixin):
             return False
-        return has_words(data) or (has_gaps(data) and not get_tags(selector).input_tags.allow_nan)
+        return data.has_words or (data.has_gaps and not get_tags(selector).input_tags.allow_nan)
 
     @cached_property
     def _cv_name(self) -> str | None:
@@ -118,16 +117,6 @@ class Rerun:
             return None
         y, groups = data.target.original[rows], data.groups[rows]
         return make_folds(cv, Dataset.build(X, y, task=data.task, groups=groups), self.seed)
-
-
-def has_words(data: Dataset) -> bool:
-    """Whether any column holds text, categories or dates."""
-    return bool((data.kinds != Kind.NUMBER).any())
-
-
-def has_gaps(data: Dataset) -> bool:
-    """Whether any number is missing."""
-    return bool(data.moments.n_missing.any())
 
 
 def _is_left_open(cv: Any, owner: Any) -> bool:

@@ -5,8 +5,9 @@ from dataclasses import dataclass
 from featsift.checkpoint import NO_JOURNAL, CheckpointPath, resuming
 from featsift.checkpoint.facts import SELECTOR
 from featsift.data.dataset import Dataset
-from featsift.selectors.base import BaseSelector, Selection
+from featsift.selectors.base import BaseSelector
 from featsift.selectors.candidates import Candidates
+from featsift.selectors.selection import Selection
 
 
 @dataclass(kw_only=True, eq=False, repr=False)

@@ -17,10 +17,11 @@ from featsift.models.splits import make_folds
 from featsift.models.workers import Workers
 from featsift.parameters import check_number
 from featsift.progress import progress_bar
-from featsift.selectors.base import Selection, SizedSelector
+from featsift.selectors.base import SizedSelector
 from featsift.selectors.budget import check_budget, deadline_of
 from featsift.selectors.candidates import Candidates
 from featsift.selectors.resumable import Resumable
+from featsift.selectors.selection import Selection
 from featsift.subsets.evaluator import Evaluator, OutOfTime
 from featsift.subsets.fast import find_fast_scorer
 from featsift.subsets.fast.choice import limit_on_partitions

@@ -14,12 +14,13 @@ from featsift.models.splits import make_folds
 from featsift.models.workers import Workers
 from featsift.parameters import check_number
 from featsift.progress import progress_bar
-from featsift.selectors.base import BaseSelector, Selection
+from featsift.selectors.base import BaseSelector
 from featsift.selectors.budget import check_budget, deadline_of
 from featsift.selectors.candidates import Candidates
 from featsift.selectors.picks import check_selector, stability
 from featsift.selectors.rerun import Rerun
 from featsift.selectors.resumable import Resumable
+from featsift.selectors.selection import Selection
 
 
 @dataclass(kw_only=True, eq=False, repr=False)

@@ -72,6 +72,31 @@ class Batch:
         return pad_rows(self.sizes, used[np.flatnonzero(self.within(used).masks()) % len(used)])
 
 
+@dataclass(frozen=True, eq=False)
+class Grouping:
+    """Entries in `n_groups` groups: `group_of` gives each one's group, or -1 for none."""
+
+    group_of: IntArray
+    n_groups: int
+
+    def members_of(self, batch: Batch) -> Batch:
+        """Subsets of the groups as subsets of their entries."""
+        flips = self._entries[batch.flips].reshape(len(batch), -1)
+        if not self._is_one_each:
+            flips = pad_rows((flips != PAD).sum(axis=1), flips[flips != PAD])
+        return Batch(np.append(batch.base, False)[self.group_of], flips)
+
+    @cached_property
+    def _entries(self) -> IntArray:
+        """A row per group, and an empty one at the end for `PAD` to read."""
+        entries = np.argsort(self.group_of, kind="stable")[np.count_nonzero(self.group_of < 0) :]
+        return pad_rows(np.bincount(self.group_of[entries], minlength=self.n_groups + 1), entries)
+
+    @cached_property
+    def _is_one_each(self) -> bool:
+        return self._entries.shape[1] == 1 and bool((self._entries[:-1] != PAD).all())
+
+
 def pad_rows(lengths: IntArray, entries: IntArray) -> IntArray:
     """Consecutive runs of `entries` as the rows of a matrix."""
     rows = np.full((len(lengths), max(1, lengths.max(initial=0))), PAD)

@@ -11,8 +11,8 @@ import numpy as np
 
 from featsift.arrays import BoolArray, FloatArray, IntArray
 from featsift.parallel import spans
-from featsift.subsets.batch import PAD, Batch, pad_rows
-from featsift.subsets.fast.base import FastScorer
+from featsift.subsets.batch import PAD, Batch, Grouping
+from featsift.subsets.fast import Scorer
 from featsift.subsets.history import History
 from featsift.subsets.refit import Refitter
 
@@ -35,7 +35,7 @@ class Evaluator:
 
     refitter: Refitter
     unit_of: IntArray
-    fast: FastScorer | None = None
+    fast: Scorer | None = None
     deadline: float = math.inf
     report: Callable[[float], None] = lambda n_scored: None
 
@@ -43,11 +43,9 @@ class Evaluator:
         self.history = History(self.unit_of)
         #: How many subsets were scored by fitting the model.
         self.n_refitted = 0
-        columns = np.argsort(self.unit_of, kind="stable")[np.count_nonzero(self.unit_of < 0) :]
-        # A unit of no columns at the end is what `PAD` reads.
-        self._columns = pad_rows(np.append(np.bincount(self.unit_of[columns]), 0), columns)
+        self._units = Grouping(self.unit_of, int(self.unit_of.max()) + 1)
         # A subset's key is the XOR of its units' keys, so a flip updates it in one step.
-        self._keys = np.random.default_rng(0).integers(2**63, size=len(self._columns))
+        self._keys = np.random.default_rng(0).integers(2**63, size=self._units.n_groups + 1)
         self._keys[PAD] = 0
         self._cache: dict[int, float] = {}
 
@@ -80,7 +78,7 @@ class Evaluator:
     @property
     def chance_gain(self) -> float:
         """The share of an error on n rows that the best of d noise columns removes: 2 ln(d) / n."""
-        return 2 * math.log(len(self._columns) - 1) / self.refitter.learner.data.n_rows
+        return 2 * math.log(self._units.n_groups) / self.refitter.learner.data.n_rows
 
     def size_beyond_chance(self) -> int:
         """The size past which the best subsets gain no more than picking among noise would give.
@@ -115,7 +113,7 @@ class Evaluator:
             raise OutOfTime
 
     def _score_new(self, batch: Batch, keys: IntArray) -> None:
-        columns = self._as_columns(batch)
+        columns = self._units.members_of(batch)
         if self.fast is None:
             self._refit(batch, columns, keys)
             return
@@ -154,9 +152,3 @@ class Evaluator:
         self.history.add(batch, fold_scores)
         self._cache.update(zip(keys.tolist(), fold_scores.mean(axis=1).tolist(), strict=True))
         self.report(self.history.n_scored)
-
-    def _as_columns(self, batch: Batch) -> Batch:
-        flips = self._columns[batch.flips].reshape(len(batch), -1)
-        if self._columns.shape[1] > 1:
-            flips = pad_rows((flips != PAD).sum(axis=1), flips[flips != PAD])
-        return Batch(np.append(batch.base, False)[self.unit_of], flips)

@@ -123,3 +123,21 @@ def test_default_model_on_a_very_wide_table():
         X.tocsr(), signals @ [3, 2, 1]
     )
     assert selector.selected_.tolist() == [7, 5000, 10_400]
+
+
+@pytest.mark.parametrize("relevance", ["f", "spearman", "mutual_info", "chi2"])
+@pytest.mark.parametrize("task", ["number", "classes", "labels"])
+def test_groups_of_like_rows_do_not_pass_noise_for_discoveries(task, relevance):
+    rng = np.random.default_rng(0)
+    groups = np.repeat(np.arange(60), rng.integers(5, 30, 60))
+    of_groups, of_rows = rng.normal(size=(60, 203))[groups], rng.normal(size=(len(groups), 203))
+    signals = of_groups[:, 200:] + of_rows[:, 200:]
+    y = {"number": signals[:, 0], "classes": signals.argmax(axis=1), "labels": signals > 0}[task]
+    X = pd.DataFrame(of_groups[:, :200] + of_rows[:, :200] * np.tile([0, 1], 100))
+    for column in range(100):
+        X[column] = pd.cut(X[column], [-np.inf, -0.5, 0.5, np.inf], labels=list("abc"))
+    X[200] = of_rows[:, 200]
+    selector = UnivariateSelector(relevance=relevance, fdr=0.01)
+    assert selector.fit(X, y).support_.sum() > 40
+    assert selector.fit(X, y, groups=groups).selected_.tolist() == [200]
+    assert (selector.pvalues_[:200] < 0.05).mean() < 0.1

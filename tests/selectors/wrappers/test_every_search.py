@@ -150,7 +150,7 @@ def test_gaps_get_the_models_own_answer_or_its_own_error():
     search = SequentialSelector(model, n_features_to_select=2, cv=folds).fit(gappy, Y)
     expected = cross_val_score(model, gappy[:, [2, 4]], Y, cv=folds).mean()
     assert search.search_score_ == pytest.approx(expected)
-    assert (search.scorer_, search.n_refitted_) == ("linear", 2)
+    assert (search.scorer_, search.n_refitted_) == ("linear", 0)
     with pytest.raises(ValueError, match="NaN"):
         SequentialSelector(Ridge()).fit(gappy, Y)
 

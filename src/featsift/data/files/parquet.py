@@ -16,6 +16,7 @@ from featsift.data.files import limits
 from featsift.data.files.contents import Contents
 from featsift.data.files.options import Options
 from featsift.data.files.source import Source, naming, reading_as
+from featsift.data.folder import PARQUET_SUFFIXES
 
 #: pandas and Dask store the row labels of a filtered frame, which often follow the target.
 _ROW_LABELS = r"^__(index_level_\d+|null_dask_index)__$"
@@ -91,7 +92,7 @@ def find_parts(folder: Path) -> list[Path]:
     parts = [
         path
         for path in folder.rglob("*")
-        if path.suffix.lower() in (".parquet", ".pq", ".parq")
+        if path.suffix.lower() in PARQUET_SUFFIXES
         and path.is_file()
         and not any(name.startswith(("_", ".")) for name in path.relative_to(folder).parts)
     ]

@@ -12,7 +12,7 @@ from featsift.selectors.auto.exchange import units_of
 from featsift.selectors.auto.methods import RELEVANCE
 from featsift.selectors.auto.race import MERGED, Race
 from featsift.selectors.auto.sizing import thriftiest
-from featsift.selectors.base import Selection
+from featsift.selectors.selection import Selection
 from featsift.subsets.history import Point, make_point
 from featsift.subsets.validation import ALL_ROWS
 

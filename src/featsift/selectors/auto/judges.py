@@ -8,7 +8,6 @@ from sklearn.pipeline import make_pipeline
 from featsift.data.dataset import Dataset
 from featsift.data.numeric import NumericEncoder
 from featsift.models.mlknn import MLkNN
-from featsift.selectors.rerun import has_gaps, has_words
 
 #: About a quarter of the work of LightGBM's own settings, and nearly their score. Such short fits
 #: gain nothing from threads of their own.
@@ -22,14 +21,17 @@ def default_judge(data: Dataset) -> Any:
     """Light trees, or ML-kNN for a label matrix."""
     if data.task != "multilabel":
         return light_trees(data, {})
-    if has_words(data) or has_gaps(data):
+    if data.has_words or data.has_gaps:
         return make_pipeline(NumericEncoder(), _UnweightedMLkNN())
     return _UnweightedMLkNN()
 
 
 def light_trees(data: Dataset, of_judge: Mapping[str, Any]) -> dict[str, Any]:
     """Settings of the default model. Those of a judge that is lighter still are followed."""
-    light = _LIGHT | {"reg_lambda": min(_MOST_PENALTY, data.n_rows / _ROWS_PER_PENALTY)}
+    # Each class has trees of its own, which learn from its share of the rows.
+    n_rivals = data.target.n_outputs - 1 if data.task == "classification" else 1
+    penalty = min(_MOST_PENALTY / max(1, n_rivals), data.n_rows / _ROWS_PER_PENALTY)
+    light = _LIGHT | {"reg_lambda": penalty}
     own = {"n_estimators": 100, "num_leaves": 31, **of_judge}
     if own["n_estimators"] * own["num_leaves"] >= light["n_estimators"] * light["num_leaves"]:
         return light

@@ -9,11 +9,11 @@ from featsift.progress import progress_bar
 from featsift.selectors.auto.arena import Arena
 from featsift.selectors.auto.conclusion import INTERRUPTED, OUT_OF_TIME, conclude
 from featsift.selectors.auto.course import Course
-from featsift.selectors.base import Selection
 from featsift.selectors.boosted.base import TakesEvalSet
 from featsift.selectors.budget import deadline_of
 from featsift.selectors.candidates import Candidates
 from featsift.selectors.search import ModelSelector
+from featsift.selectors.selection import Selection
 from featsift.subsets.evaluator import OutOfTime
 
 

@@ -13,7 +13,6 @@ from featsift.data.screening import find_flaws
 from featsift.models.splits import is_in_time_order
 from featsift.parameters import check_number
 from featsift.progress import progress_bar
-from featsift.selectors.base import Selection
 from featsift.selectors.boosted.base import RanksByImportance
 from featsift.selectors.boosted.near_copies import NearCopies
 from featsift.selectors.boosted.rounds import endless_folds, play
@@ -28,6 +27,7 @@ from featsift.selectors.boosted.tally import (
 from featsift.selectors.budget import check_budget, deadline_of
 from featsift.selectors.candidates import Candidates
 from featsift.selectors.resumable import Resumable
+from featsift.selectors.selection import Selection
 from featsift.subsets.validation import Validator
 
 

@@ -8,8 +8,8 @@ import numpy as np
 from featsift.arrays import FloatArray, IntArray
 from featsift.measures.scores import settled
 from featsift.measures.variance import f_test
-from featsift.selectors.base import Selection
 from featsift.selectors.boosted.walk import Step, Walk
+from featsift.selectors.selection import Selection
 from featsift.subsets.batch import Batch
 from featsift.subsets.history import History, make_point
 

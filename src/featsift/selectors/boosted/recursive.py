@@ -9,7 +9,6 @@ from typing import Literal, get_args
 from featsift.data.dataset import Dataset
 from featsift.parameters import check_choice, check_number
 from featsift.progress import progress_bar
-from featsift.selectors.base import Selection
 from featsift.selectors.boosted.base import RanksByImportance
 from featsift.selectors.boosted.conclusion import conclude, conclude_unstarted
 from featsift.selectors.boosted.path import best, parsimonious, settle, steadied
@@ -17,6 +16,7 @@ from featsift.selectors.boosted.walk import Step, Walk
 from featsift.selectors.budget import deadline_of
 from featsift.selectors.candidates import Candidates
 from featsift.selectors.search import ModelSelector
+from featsift.selectors.selection import Selection
 from featsift.subsets.evaluator import OutOfTime
 from featsift.subsets.validation import Validator
 

@@ -8,9 +8,9 @@ import numpy as np
 from featsift.arrays import FloatArray, IntArray
 from featsift.data.dataset import Dataset
 from featsift.measures.redundancy import Redundancy
-from featsift.selectors.base import Selection
 from featsift.selectors.candidates import Candidates
 from featsift.selectors.filters.greedy import Ledger
+from featsift.selectors.selection import Selection
 
 #: A kept column stands in for a dropped one from this correlation on.
 _STAND_IN = 0.5

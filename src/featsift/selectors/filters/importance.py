@@ -24,9 +24,10 @@ from featsift.models.splits import Fold, make_folds
 from featsift.parallel import thread_map
 from featsift.parameters import check_choice
 from featsift.progress import progress_bar
-from featsift.selectors.base import Selection, SizedSelector
+from featsift.selectors.base import SizedSelector
 from featsift.selectors.candidates import Candidates
 from featsift.selectors.filters.size import filter_size
+from featsift.selectors.selection import Selection
 
 #: The default model grows trees for each class or label, so beyond this many it is made smaller.
 _MANY_OUTPUTS = 20

@@ -8,11 +8,12 @@ from featsift.arrays import FloatArray, IntArray
 from featsift.data.dataset import Dataset
 from featsift.measures.information import SharedInformation, TargetInformation
 from featsift.parameters import check_choice
-from featsift.selectors.base import Selection, SizedSelector
+from featsift.selectors.base import SizedSelector
 from featsift.selectors.candidates import Candidates
 from featsift.selectors.filters.explanation import explain, numbered
 from featsift.selectors.filters.greedy import Ledger, pick_greedily
 from featsift.selectors.filters.size import filter_size
+from featsift.selectors.selection import Selection
 
 _REASONS = {
     "jmi": "the most informative together with the earlier picks",

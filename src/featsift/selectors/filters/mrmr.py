@@ -10,12 +10,12 @@ from featsift.arrays import FloatArray, IntArray
 from featsift.data.dataset import Dataset
 from featsift.measures.redundancy import check_redundancy, redundancy_of
 from featsift.parameters import check_choice, check_number
-from featsift.selectors.base import Selection
 from featsift.selectors.candidates import Candidates
 from featsift.selectors.filters.base import RelevanceFilter, limit_of
 from featsift.selectors.filters.explanation import explain, numbered
 from featsift.selectors.filters.greedy import Ledger, pick_greedily
 from featsift.selectors.filters.size import filter_size
+from featsift.selectors.selection import Selection
 
 #: In a quotient, no pair counts as less redundant than this.
 _FLOOR = 0.001

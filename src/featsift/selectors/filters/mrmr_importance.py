@@ -5,11 +5,11 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from featsift.data.dataset import Dataset
-from featsift.selectors.base import Selection
 from featsift.selectors.candidates import Candidates
 from featsift.selectors.filters.importance import UsesImportance
 from featsift.selectors.filters.mrmr import MRMR
 from featsift.selectors.filters.size import filter_size
+from featsift.selectors.selection import Selection
 
 
 @dataclass(kw_only=True, eq=False, repr=False)

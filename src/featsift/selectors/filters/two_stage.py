@@ -12,12 +12,12 @@ from featsift.measures.redundancy import Redundancy, check_redundancy, redundanc
 from featsift.measures.scores import settled
 from featsift.parallel import spans
 from featsift.parameters import check_number
-from featsift.selectors.base import Selection
 from featsift.selectors.candidates import Candidates
 from featsift.selectors.filters.base import RelevanceFilter, limit_of
 from featsift.selectors.filters.explanation import explain
 from featsift.selectors.filters.greedy import MAX_PAIRS_AT_ONCE
 from featsift.selectors.filters.size import filter_size
+from featsift.selectors.selection import Selection
 
 #: The chance that any pair in a pool of independent columns passes for redundant.
 _FALSE_ALARM = 0.001

@@ -7,12 +7,13 @@ import numpy as np
 from scipy.stats import false_discovery_control
 
 from featsift.data.dataset import Dataset
+from featsift.measures.design_effect import design_effects
 from featsift.measures.scores import any_of
 from featsift.parameters import check_number
-from featsift.selectors.base import Selection
 from featsift.selectors.candidates import Candidates
 from featsift.selectors.filters.base import RelevanceFilter
 from featsift.selectors.filters.size import filter_size
+from featsift.selectors.selection import Selection, places_in
 
 
 @dataclass(kw_only=True, eq=False, repr=False)
@@ -66,7 +67,8 @@ class UnivariateSelector(RelevanceFilter):
         )
         details: dict[str, Any] = {}
         if relevance.p_values is not None:
-            p_values = np.where(candidates.unit_of >= 0, relevance.p_values(), 1.0)
+            p_values = relevance.p_values(design_effects(data))
+            p_values = np.where(candidates.unit_of >= 0, p_values, 1.0)
             n_members = candidates.pool(np.ones(data.n_columns), np.add)
             q_values = false_discovery_control(
                 any_of(candidates.pool(p_values, np.minimum), n_members)
@@ -79,6 +81,6 @@ class UnivariateSelector(RelevanceFilter):
                 why = f"significant {rate}", f"not significant {rate}"
         elif self.fdr is not None:
             raise ValueError(f"fdr needs p-values, and relevance={self.relevance!r} has none.")
-        reasons = np.where(np.argsort(order) < size, *why)
+        reasons = np.array(why, dtype=object)[(places_in(order) >= size) * 1]
         attributes = {"pvalues_": details.get("p_value")}
         return Selection(order, size, relevance.scores, reasons, details, attributes)

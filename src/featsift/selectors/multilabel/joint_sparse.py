@@ -11,13 +11,16 @@ from featsift.data.dataset import Dataset
 from featsift.measures.scores import settled
 from featsift.parallel import spans, thread_map
 from featsift.parameters import check_number
-from featsift.selectors.base import Selection, SizedSelector
+from featsift.selectors.base import SizedSelector
 from featsift.selectors.candidates import Candidates
 from featsift.selectors.multilabel.pool import Pool
+from featsift.selectors.selection import Selection
 
 #: ADMM's step and over-relaxation, for columns of unit variance.
 _RHO, _RELAXATION = 1.5, 1.6
 _STRIP = 512
+#: Once this share of the coordinates is in play, one solution of all is cheaper than several.
+_MOSTLY = 0.5
 
 
 @dataclass(kw_only=True, eq=False, repr=False)
@@ -87,9 +90,26 @@ class JointSparseSelector(SizedSelector):
         )
 
     def _solve(self, pool: Pool, penalties: FloatArray) -> tuple[FloatArray, int]:
-        """ADMM on the correlations, so that a step never touches a row."""
-        inverse = linalg.inv(pool.between + _RHO * np.eye(len(penalties)))
-        start = inverse @ pool.covariance
+        """Among the coordinates whose pull exceeds their penalty, until no other's does."""
+        weights, is_active = np.zeros(pool.covariance.shape), np.zeros(len(penalties), dtype=bool)
+        pull, n_steps = pool.covariance, 0
+        while (is_due := ~is_active & (np.linalg.norm(pull, axis=1) > penalties)).any():
+            is_active |= is_due
+            is_active |= is_active.mean() > _MOSTLY
+            active = np.flatnonzero(is_active)
+            between = pool.between[np.ix_(active, active)]
+            weights[active], n_steps = self._admm(
+                between, pool.covariance[active], penalties[active]
+            )
+            pull = pool.covariance - pool.between @ weights
+        return weights, max(1, n_steps)
+
+    def _admm(
+        self, between: FloatArray, covariance: FloatArray, penalties: FloatArray
+    ) -> tuple[FloatArray, int]:
+        """It works on the correlations, so that a step never touches a row."""
+        inverse = linalg.inv(between + _RHO * np.eye(len(penalties)))
+        start = inverse @ covariance
         weights, dual = np.zeros((2, *start.shape))
         for step in range(1, self.max_iter + 1):
             aim = _RHO * (weights - dual)

@@ -12,10 +12,11 @@ from featsift.measures.scores import settled
 from featsift.parallel import kernel, spans, thread_map
 from featsift.parameters import check_number
 from featsift.progress import progress_bar
-from featsift.selectors.base import Selection, SizedSelector
+from featsift.selectors.base import SizedSelector
 from featsift.selectors.candidates import Candidates
 from featsift.selectors.filters.size import filter_size
 from featsift.selectors.multilabel.pool import Pool
+from featsift.selectors.selection import Selection
 
 _LEAST_REDUNDANCY = 1e-4
 #: Correlations within this many standard errors of zero count alike: dividing by them would let

@@ -106,4 +106,6 @@ def _correlations(data: Dataset, columns: IntArray) -> FloatArray:
             total[strip, strip.start :] += block[:, strip].T @ block[:, strip.start :]
 
         thread_map(add_upper_part, strips)
-    return np.triu(total) + np.triu(total, 1).T
+    for strip in strips:
+        total[strip.stop :, strip] = total[strip, strip.stop :].T
+    return total

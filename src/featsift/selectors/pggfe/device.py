@@ -8,6 +8,7 @@ import numpy as np
 
 from featsift.arrays import FloatArray, Matrix
 from featsift.data.blocks import dense
+from featsift.extras import import_optional
 
 
 @dataclass(frozen=True)
@@ -23,10 +24,8 @@ class Device:
         """NumPy for "cpu"; PyTorch for any other name, and for any `torch.device`."""
         if isinstance(device, str) and device == "cpu":
             return cls()
-        try:
-            xp = import_module("array_api_compat.torch")
-        except ImportError as error:
-            raise ImportError(f"device={device!r} needs PyTorch: pip install torch") from error
+        import_optional("torch", f"device={device!r}")
+        xp = import_module("array_api_compat.torch")
         try:
             return cls(xp, xp.zeros(1, device=device).device, "cpu")
         except (AssertionError, RuntimeError, TypeError) as error:

@@ -13,12 +13,13 @@ from featsift.data.target import Task
 from featsift.models.splits import Fold, make_folds
 from featsift.parameters import check_number
 from featsift.progress import progress_bar
-from featsift.selectors.base import Selection, SizedSelector
+from featsift.selectors.base import SizedSelector
 from featsift.selectors.budget import deadline_of
 from featsift.selectors.candidates import Candidates
 from featsift.selectors.pggfe.drift import DriftGuard
 from featsift.selectors.pggfe.elimination import Elimination, State
 from featsift.selectors.pggfe.sample import take_sample
+from featsift.selectors.selection import Selection
 
 #: "auto" gives up after this many stages in a row that cost too much.
 _PATIENCE = 3

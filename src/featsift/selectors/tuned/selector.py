@@ -13,11 +13,12 @@ from featsift.models.boosters import is_default
 from featsift.models.workers import worker_count
 from featsift.parameters import check_choice, check_number
 from featsift.progress import progress_bar
-from featsift.selectors.base import BaseSelector, Selection, SizedSelector
+from featsift.selectors.base import BaseSelector, SizedSelector
 from featsift.selectors.boosted.base import TakesEvalSet
 from featsift.selectors.budget import check_budget, deadline_of
 from featsift.selectors.candidates import Candidates
 from featsift.selectors.resumable import Resumable
+from featsift.selectors.selection import Selection
 from featsift.selectors.tuned.predicting import Predicts
 from featsift.selectors.tuned.race import Entry, Race
 from featsift.selectors.tuned.space import count_trials, import_optuna, propose, read_space, route
