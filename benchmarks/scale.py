@@ -54,7 +54,7 @@ HARD = {
 }
 #: These take minutes: trees for each class or label, and searches that are not linear in columns.
 SKIPPED = {("classes", "importance"), ("labels", "importance")}
-SKIPPED |= {("100k-wide", "backward"), ("100k-wide", "genetic")}
+SKIPPED |= {("100k-wide", "backward")}
 
 
 @lru_cache(maxsize=1)

@@ -195,6 +195,24 @@ def test_labels_that_never_vary_are_predicted_as_they_are(scoring):
     assert np.allclose(fast_scorer(model, X, Y, "multilabel", scoring).fold_scores(batch), expected)
 
 
+def test_many_subsets_of_a_wide_and_tall_table_are_scored_from_one_pass(monkeypatch):
+    monkeypatch.setattr(fold_products, "MAX_CELLS", 0)
+    rng = np.random.default_rng(0)
+    X, masks = rng.normal(size=(400, N_COLUMNS)), rng.random((20, N_COLUMNS)) < 0.7
+    y, model, folds = (
+        X[:, 0] + rng.normal(size=400),
+        make_pipeline(Ridge()),
+        list(KFold(3).split(X)),
+    )
+    scorer, batch = fast_scorer(model, X, y, "regression"), Batch.of_masks(masks)
+    scorer.fold_scores(batches(rng)[1])
+    assert not scorer.products.is_narrow
+    scorer.chunk_size(batch)
+    assert scorer.products.is_narrow
+    expected = [oracle(model, X, y, "r2", folds, None, mask) for mask in masks]
+    np.testing.assert_allclose(scorer.fold_scores(batch), expected, rtol=1e-9)
+
+
 def raw_table(rng, X, has_words):
     """Gaps, a column that one fold never sees filled, and words with rare and missing levels."""
     frame = pd.DataFrame(X).add_prefix("x")

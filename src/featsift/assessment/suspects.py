@@ -89,7 +89,7 @@ def _stands_alone(data: Dataset, column: int, seed: int) -> bool:
     rest = Dataset.build(data.table.take(rows, others), codes, task="regression")
     p_values = f_test(rest).p_values
     assert p_values is not None
-    return p_values().min() * len(others) > _FALSE_ALARM and not _is_predicted(rest, seed)
+    return p_values(1.0).min() * len(others) > _FALSE_ALARM and not _is_predicted(rest, seed)
 
 
 def _is_predicted(data: Dataset, seed: int) -> bool:

@@ -32,5 +32,5 @@ def design_effects(data: Dataset) -> FloatArray | float:
     target = data.target
     is_number = data.task == "regression"
     outputs = target.values[:, None] if is_number else sparse.csc_array(target.indicators)
-    size = data.n_effective * shares @ shares
+    size = float(data.n_effective * shares @ shares)
     return 1 + max(size - 1, 0) * intraclass(data) * intraclass(data.with_values(outputs)).max()

@@ -12,9 +12,9 @@ from featsift.selectors.boosted.walk import Step, Walk
 
 #: In shares of the error with no columns: what all columns together must earn, and the most that a
 #: standard error excuses. On most real tables a loss that the rows cannot prove is still a loss.
-_PRICE, _MOST_EXCUSED = 0.03, 0.003
-#: The light trees lose less by a dropped column than the full model that they stand in for.
-_LIGHT_PRICE = 0.02
+_PRICE, _MOST_EXCUSED = 0.02, 0.003
+#: However many columns it saves, no subset may lose more than this share: 0.01 of R^2.
+_MOST_LOST = 0.01
 #: A model that errs less than this pays less in proportion, down to a share of the price.
 _SMALL_ERROR, _CHEAPEST = 0.2, 0.1
 _MAX_RACE_SIZE = 20
@@ -44,12 +44,13 @@ def trace(walk: Walk, orders: IntArray) -> None:
 
 def thriftiest(walk: Walk) -> Step:
     """The smallest step that does as well as the best, once each unit has paid its price."""
-    if (blind_error := walk.blind_error) is None:
+    if not (blind_error := walk.blind_error):
         return parsimonious(walk)
-    steps = sorted(walk.steps, key=lambda step: step.size)
-    error = (walk.validator.scoring.best_possible or 0) - best(walk).scores.mean()
+    top = best(walk).scores.mean()
+    steps = [step for step in walk.steps if top - step.scores.mean() <= _MOST_LOST * blind_error]
+    steps.sort(key=lambda step: step.size)
+    error = (walk.validator.scoring.best_possible or 0) - top
     stake = np.clip(error / _SMALL_ERROR, _CHEAPEST * blind_error, blind_error)
-    rate = _LIGHT_PRICE if walk.validator.learner.estimator is None else _PRICE
-    price = rate * stake / walk.candidates.n_units
+    price = _PRICE * stake / walk.candidates.n_units
     net = np.array([step.scores - price * step.size for step in steps])
     return steps[within_one_error(net, _MOST_EXCUSED * blind_error).argmax()]

@@ -4,6 +4,7 @@ Such a step treats each column alone, so one fit a fold serves every subset. A c
 for its terms in that fold's own table of numbers, which has a fast scorer of its own.
 """
 
+import warnings
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -76,9 +77,11 @@ class EncodedScorer:
 
     def _prepare(self, fold: Fold) -> tuple[FastScorer, Grouping]:
         (train, test), data, encoder = fold, self.refitter.learner.data, clone(self.encoder)
-        fitted = encoder.fit_transform(data.table.take(train))
-        values = np.zeros((data.n_rows, fitted.shape[1]))
-        values[train], values[test] = fitted, encoder.transform(data.table.take(test))
+        with warnings.catch_warnings():  # Of empty columns, which no subset need hold.
+            warnings.filterwarnings("ignore", "Skipping features")
+            fitted = encoder.fit_transform(data.table.take(train))
+            values = np.zeros((data.n_rows, fitted.shape[1]))
+            values[train], values[test] = fitted, encoder.transform(data.table.take(test))
         learner = Learner(None, data.with_values(values), self.refitter.learner.seed)
         scorer = self.scorer_for(replace(self.refitter, learner=learner, folds=[fold]))
         return scorer, Grouping(_sources(encoder), data.n_columns)

@@ -19,6 +19,7 @@ _BLOCK_CELLS = 2**19
 _MIN_BLOCK_ROWS = 1024
 #: The products of all pairs of columns are kept while they take no more than this.
 MAX_CELLS = 2**23
+_SHARE_OF_TABLE = 0.125
 _ROWS_FOR_MEDIAN = 31
 
 
@@ -44,6 +45,13 @@ class FoldProducts:
             self.shift[: self.one] = np.sort(data.numbers(sample), axis=0)[_ROWS_FOR_MEDIAN // 2]
         self.is_narrow = len(self._parts) * len(self.everything) ** 2 <= MAX_CELLS
         self._rows: dict[int, FloatArray] = {}
+
+    def keep_all_pairs(self) -> None:
+        """Treat a wide table as a narrow one, if its products are small beside its own cells."""
+        data = self.data
+        n_cells = len(self._parts) * len(self.everything) ** 2
+        is_small = n_cells <= _SHARE_OF_TABLE * data.n_rows * data.n_columns
+        self.is_narrow |= is_small and not (data.is_sparse or data.is_partitioned)
 
     @cached_property
     def squares(self) -> FloatArray:

@@ -19,7 +19,7 @@ from featsift.subsets.refit import Refitter
 
 _OPERATIONS_PER_TASK = 2**24
 _COLUMNS_PER_WIDE_TASK = 128
-_N_LIKELY = 16
+_N_LIKELY = _MANY_SUBSETS = 16
 #: A squared error below this share of the target's sum of squares is rounding.
 _ZERO_ERROR = 1e-14
 #: From 1.9, LinearRegression drops the directions whose singular value is under `tol` of the top.
@@ -61,6 +61,8 @@ class LinearScorer(FastScorer):
         size = int(batch.sizes.max()) + 2
         if self._is_step(batch):
             return max(size, MAX_CELLS // (size * len(self.folds)))
+        if len(batch) >= _MANY_SUBSETS:  # Each few of them would take a pass over the rows.
+            self.products.keep_all_pairs()
         reads_rows = self._needs_rows or not self.products.is_narrow
         row_work = reads_rows * self.data.n_rows * size * _COLUMNS_PER_WIDE_TASK
         return 2**32 // (len(self.folds) * (size + 20) ** 3 + row_work)
