@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import replace
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -19,6 +20,8 @@ _CLEARLY = 2.0
 _MATERIALLY = 0.05
 #: A standard error excuses at most this share of the error of a model with no columns.
 _MOST_EXCUSED = 0.02
+#: Addition first tries the fewest units that hold this share of the importance.
+_LIKELY_SHARE = 0.8
 
 
 def steadied(validator: Validator, scoring: Any) -> Validator:
@@ -56,13 +59,22 @@ def grow(walk: Walk, floor: int, ceiling: int, stride: int | None, is_sized: boo
     else:
         halves = {-(-ceiling // 2**power) for power in range(ceiling.bit_length() + 1)}
         sizes = sorted({floor} | {size for size in halves if size > floor})
-    for size in sizes:
-        if size < full.size:
+    sizes = [size for size in sizes if size < full.size]
+    if stride or is_sized:
+        for size in sizes:
             walk.fit_leaders(full, size, rank=False)
-        if not (stride or is_sized) and 4 * best(walk).size - 3 <= size:
+        return
+    held = np.abs(full.shares).mean(axis=0).cumsum()
+    first = sum(held[size - 1] < _LIKELY_SHARE for size in sizes[:-1])
+    for size in sizes[first::-1]:
+        step = walk.fit_leaders(full, size, rank=False)
+        if is_clearly_worse(step, best(walk), walk.validator.scoring.best_possible):
+            break
+    for smaller, size in pairwise(sizes[first:]):
+        if 4 * best(walk).size - 3 <= smaller:
             break  # Two doublings have added nothing, and neither does the full set.
-    if not (stride or is_sized):
-        refine(walk, lambda size: full, rank=False)
+        walk.fit_leaders(full, size, rank=False)
+    refine(walk, lambda size: full, rank=False)
 
 
 def parsimonious(walk: Walk) -> Step:
