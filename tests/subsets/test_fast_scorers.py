@@ -246,8 +246,10 @@ def test_text_and_gaps_are_coded_on_each_folds_training_rows(
     weights = rng.uniform(0.2, 3, N_ROWS) if is_weighted else None
     model = make_pipeline(encoder, StandardScaler(), model)
     scorer = fast_scorer(model, X, y, task, scoring, folds, weights)
-    # A level alone leaves neighbours tied, which scikit-learn settles in its own way.
-    for batch in batches(rng)[hasattr(model[-1], "n_neighbors") :]:
+    if hasattr(model[-1], "n_neighbors") and type(encoder) is NumericEncoder:
+        assert np.isnan(scorer.fold_scores(batches(rng)[0])).all()  # Levels leave them tied.
+        return
+    for batch in batches(rng):
         expected = [oracle(model, X, y, scoring, folds, weights, mask) for mask in batch.masks()]
         np.testing.assert_allclose(scorer.fold_scores(batch), expected, rtol=1e-6)
 

@@ -14,7 +14,7 @@ _MANTISSA_STEPS = 2.0**36
 class Relevance:
     """A score per column, greater being better, and a way to its p-values if it is a test.
 
-    `p_values` takes the columns' design effects, which divide the number of rows.
+    `p_values` takes the columns' design effects, which divide the number of rows in our tests.
     """
 
     scores: FloatArray

@@ -17,7 +17,7 @@ _PLAIN_SETTINGS = {
     *("colsample_bytree", "feature_fraction_bynode"),
     *("random_state", "n_jobs", "deterministic", "force_col_wise", "verbose"),
 }
-_DEFAULT_ROUNDS = 100
+DEFAULT_ROUNDS = 100
 
 
 def suits_bare_booster(settings: Mapping[str, Any]) -> bool:
@@ -40,7 +40,7 @@ class _BareBooster(BaseEstimator):
         from lightgbm import Dataset, train
 
         settings = {**self.settings, **task, "metric": "None"}
-        n_rounds = settings.pop("n_estimators", _DEFAULT_ROUNDS)
+        n_rounds = settings.pop("n_estimators", DEFAULT_ROUNDS)
         rows = Dataset(X, y, weight=weights, categorical_feature=categories, params=settings)
         self.booster_, self.n_features_in_ = train(settings, rows, n_rounds), X.shape[1]
         return self

@@ -41,6 +41,11 @@ class Refitter:
     workers: Workers = field(default_factory=Workers)
     journal: Journal = NO_JOURNAL
 
+    def __post_init__(self) -> None:
+        if self.scoring.name == "custom" and self.learner.estimator is None:
+            # The caller's function may ask the model for anything that LightGBM's estimators have.
+            object.__setattr__(self, "learner", replace(self.learner, is_for_user=True))
+
     def resuming(self, journal: Journal) -> Self:
         """A copy that looks its scores up in `journal`, and enters new ones there."""
         return replace(self, journal=journal.given("rows", self._row_facts))

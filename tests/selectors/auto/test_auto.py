@@ -87,6 +87,52 @@ def test_a_sure_but_trifling_gain_keeps_no_column():
     assert chosen(fitted(X, y, Ridge())) == [0, 1]
 
 
+def test_columns_that_are_each_trifling_do_not_all_go():
+    X, y = linear(30_000, 40, slopes=[3] + [0.07] * 39, noise=1.5)
+    selector = fitted(X, y, Ridge(), cv=FOLDS)
+    of_all, of_kept, of_one = (
+        cross_val_score(Ridge(), X[:, columns], y, cv=FOLDS).mean()
+        for columns in (slice(None), selector.support_, [0])
+    )
+    assert of_all - of_one > 0.015
+    assert 0 < of_all - of_kept <= 0.01
+
+
+def test_trees_judged_by_trees_give_the_order_unless_rows_are_few():
+    X, y = linear(300, 12)
+    assert fitted(X, y).method_ == "tree elimination"
+    assert fitted(X, y, Ridge()).method_ == "merged ranking"
+    assert fitted(*linear(100, 150)).method_ != "tree elimination"
+
+
+def test_a_dropped_column_names_the_kept_one_like_it():
+    X, y = linear(500, 8)
+    X[:, 6] = X[:, 1] + 0.5 * X[:, 6]
+    reasons = fitted(X, y, Ridge()).summary()["reason"].to_list()
+    assert [reason.partition("; ")[2] for reason in reasons[5:]] == ["", "x1 stands in for it", ""]
+
+
+@pytest.mark.parametrize(("n_rows", "share"), [(3000, 0.01), (600, 0.02), (300, 0.05)])
+def test_the_default_judge_learns_a_rare_class(n_rows, share):
+    X, y = linear(n_rows, 10, slopes=(1, 1, 1), noise=0.3)
+    selector = fitted(X, y > np.quantile(y, 1 - share), scoring="f1", cv=5)
+    assert selector.search_score_ > 0.3
+    assert {0, 1, 2} <= set(chosen(selector))
+
+
+def test_the_account_says_when_nothing_beats_a_constant():
+    assert "no size beat a model" in fitted(*linear(300, 10, slopes=(0,))).explanation_
+    assert "no size beat a model" not in fitted(*linear(300, 10)).explanation_
+
+
+def test_a_scoring_function_gets_one_of_lightgbms_estimators():
+    def score(model, X, y):
+        return -np.mean((model.predict(X, raw_score=True) - y) ** 2)
+
+    assert chosen(fitted(*linear(), {"num_leaves": None}, 3)) == [0, 1, 2]
+    assert chosen(fitted(*linear(), None, 3, scoring=score)) == [0, 1, 2]
+
+
 def test_label_matrix_with_text_gaps_and_weights():
     rng = np.random.default_rng(0)
     X = pd.DataFrame(rng.normal(size=(240, 5)), columns=list("abcde"))

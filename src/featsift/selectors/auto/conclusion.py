@@ -5,15 +5,20 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from featsift.arrays import FloatArray
+from featsift.arrays import FloatArray, IntArray
+from featsift.measures.pair_correlation import PairCorrelation
 from featsift.models.intervals import paired_difference
+from featsift.selectors.auto.arena import Arena
 from featsift.selectors.auto.course import Course
 from featsift.selectors.auto.exchange import units_of
 from featsift.selectors.auto.methods import RELEVANCE
 from featsift.selectors.auto.race import MERGED, Race
 from featsift.selectors.auto.sizing import thriftiest
+from featsift.selectors.boosted.path import best
+from featsift.selectors.boosted.walk import Walk
+from featsift.selectors.filters.explanation import explain
 from featsift.selectors.selection import Selection
-from featsift.subsets.history import Point, make_point
+from featsift.subsets.history import make_point
 from featsift.subsets.validation import ALL_ROWS
 
 OUT_OF_TIME, INTERRUPTED = "the time budget ran out", "the run was interrupted"
@@ -63,14 +68,14 @@ def conclude(course: Course, stop: str | None) -> Selection:
         [f"place {place + 1} by {_spoken(method)}" for place in places], dtype=object
     )
     reasons[~is_chosen] += f", and {size} " + (
-        "were asked for" if candidates.size else "do as well"
+        "were asked for" if candidates.size else "do about as well"
     )
     reasons[is_chosen & (places >= size)] = "traded in, which raised the model's score"
     reasons[~is_chosen & (places < size)] = "traded for a column that raised the model's score"
     attributes = {
         "method_": method,
         "race_": entries,
-        "explanation_": _explain(course, method, entries, path, size, stop),
+        "explanation_": _account(course, method, entries, size, stop),
         "path_": [path[size] for size in sorted(path)],
         "history_": [*points, *course.trades],
         "search_score_": path[size].score if size in path else math.nan,
@@ -83,8 +88,18 @@ def conclude(course: Course, stop: str | None) -> Selection:
     votes = sum((np.argsort(of[ALL_ROWS]) < size for of in finishers), np.zeros(len(order), int))
     order = np.lexsort((places, ~is_chosen))
     scores = candidates.spread(1 - np.argsort(order) / len(order))
+    for unit, name in _stand_ins(course.arena, order[:size], scores).items():
+        reasons[unit] += f"; {name} stands in for it"
     details = {"votes": candidates.spread(votes, 0)}
     return Selection(order, size, scores, reasons, details, attributes, stop == INTERRUPTED)
+
+
+def _stand_ins(arena: Arena, kept: IntArray, scores: FloatArray) -> dict[int, str]:
+    """For the best of the dropped units, a kept column that is much like one of theirs."""
+    data, candidates = arena.data, arena.candidates
+    picks = dict.fromkeys(kept.tolist(), "")
+    names = explain(data, candidates, picks, scores, PairCorrelation(data)).details["stand_in"]
+    return {candidates.unit_of[column]: name for column, name in enumerate(names) if name}
 
 
 def _entries(race: Race, winner: str) -> list[Entry]:
@@ -107,17 +122,17 @@ def _spoken(method: str) -> str:
     return f"the {method}" if method in (MERGED, RELEVANCE) else method
 
 
-def _explain(
+def _account(
     course: Course,
     method: str,
     entries: list[Entry],
-    path: dict[int, Point],
     size: int,
     stop: str | None,
 ) -> str:
     candidates, race = course.arena.candidates, course.race
     noun = "groups of columns" if candidates.has_groups else "columns"
-    setting = f"with {race.size} {noun} on held-out rows ({course.arena.judge.scoring.name})"
+    counted = f"{race.size} {noun.replace('s', '', race.size == 1)}"
+    setting = f"with {counted} on held-out rows ({course.arena.judge.scoring.name})"
     if not entries:
         parts = ["No methods were compared, so the order is that of the F test."]
     elif method == MERGED:
@@ -136,13 +151,25 @@ def _explain(
         parts.append(f"It led {gaps}.")
     if course.trades:
         parts.append(f"Trading single {noun} then gave {course.trades[-1].score:.4g}.")
-    if candidates.size is None and size < candidates.n_units:
-        parts.append(
-            f"Of the sizes tried, {size} is the smallest that does as well as the best: "
-            f"{path[size].score:.4g}, against {path[candidates.n_units].score:.4g} with all."
-        )
-    elif candidates.size is None:
-        parts.append(f"No smaller subset was shown to do as well as all {noun}.")
+    if candidates.size is None:
+        parts += _on_size(course.walk, size, noun)
     if stop:
         parts.append(f"This is the best so far, as {stop}.")
     return " ".join(parts)
+
+
+def _on_size(walk: Walk, size: int, noun: str) -> list[str]:
+    n_units, scores = walk.candidates.n_units, {s.size: s.scores.mean() for s in walk.steps}
+    if size == n_units:
+        return [f"No smaller subset was shown to do as well as all {noun}."]
+    top = best(walk).size
+    rivals = [f"{scores[top]:.4g} with {top}"] * (top not in (size, n_units))
+    rivals.append(f"{scores[n_units]:.4g} with all")
+    parts = [
+        f"Of the sizes tried, {size} is the smallest that does about as well as the best: "
+        f"{scores[size]:.4g}, against {' and '.join(rivals)}."
+    ]
+    perfect = walk.validator.scoring.best_possible or 0
+    if walk.blind_error is not None and perfect - scores[top] >= walk.blind_error:
+        parts.append("But no size beat a model with no columns, so the choice means little.")
+    return parts

@@ -3,10 +3,12 @@
 from collections.abc import Mapping
 from typing import Any, Self
 
+import numpy as np
 from sklearn.pipeline import make_pipeline
 
 from featsift.data.dataset import Dataset
 from featsift.data.numeric import NumericEncoder
+from featsift.models.bare_booster import DEFAULT_ROUNDS
 from featsift.models.mlknn import MLkNN
 
 #: About a quarter of the work of LightGBM's own settings, and nearly their score. Such short fits
@@ -15,6 +17,9 @@ _LIGHT = {"n_estimators": 30, "learning_rate": 0.25, "num_leaves": 20, "max_bin"
 #: Without a penalty on their leaves, such steep steps fit the noise, and a noise column can move
 #: the score by more than a weak true one.
 _MOST_PENALTY, _ROWS_PER_PENALTY = 20, 10
+#: A class is rare with less than this part of an even share.
+_RARE = 0.4
+_DEFAULT_LEAVES = 31
 
 
 def default_judge(data: Dataset) -> Any:
@@ -28,14 +33,20 @@ def default_judge(data: Dataset) -> Any:
 
 def light_trees(data: Dataset, of_judge: Mapping[str, Any]) -> dict[str, Any]:
     """Settings of the default model. Those of a judge that is lighter still are followed."""
-    # Each class has trees of its own, which learn from its share of the rows.
-    n_rivals = data.target.n_outputs - 1 if data.task == "classification" else 1
-    penalty = min(_MOST_PENALTY / max(1, n_rivals), data.n_rows / _ROWS_PER_PENALTY)
-    light = _LIGHT | {"reg_lambda": penalty}
-    own = {"n_estimators": 100, "num_leaves": 31, **of_judge}
-    if own["n_estimators"] * own["num_leaves"] >= light["n_estimators"] * light["num_leaves"]:
-        return light
-    return {name: own.get(name, value) for name, value in light.items()}
+    light = _LIGHT | {"reg_lambda": _penalty(data)}
+    own = {name: of_judge[name] for name in light if of_judge.get(name) is not None}
+    n_leaves = own.get("n_estimators", DEFAULT_ROUNDS) * own.get("num_leaves", _DEFAULT_LEAVES)
+    return light | own if n_leaves < light["n_estimators"] * light["num_leaves"] else light
+
+
+def _penalty(data: Dataset) -> float:
+    if data.task != "classification":
+        return min(_MOST_PENALTY, data.n_rows / _ROWS_PER_PENALTY)
+    # Each class has trees of its own, which a penalty would keep from learning a rare one.
+    shares = np.bincount(data.target.values, data.share)
+    shares = shares[shares > 0]
+    balance = min(1.0, float(shares.min()) * len(shares) / _RARE) ** 2
+    return balance * min(_MOST_PENALTY / max(1, len(shares) - 1), data.n_rows / _ROWS_PER_PENALTY)
 
 
 class _UnweightedMLkNN(MLkNN):

@@ -30,7 +30,7 @@ class AutoSelector(TakesEvalSet, ModelSelector):
     estimator : estimator, optional
         The model that judges: by default a light LightGBM, or ML-kNN for a label matrix.
     n_features_to_select : int, float or "auto", default="auto"
-        "auto" is the smallest size that does as well as the best, all columns included.
+        "auto" is the smallest size that does about as well as the best, all columns included.
     cv, scoring, time_budget, keep, feature_groups, task, random_state, n_jobs, verbose
         As in every selector.
 

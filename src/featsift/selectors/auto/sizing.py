@@ -1,4 +1,4 @@
-"""Scoring the winning ranking at other sizes, to find the smallest that does as well as any."""
+"""Scoring the winning ranking at other sizes, to find the smallest that is good enough."""
 
 import math
 
@@ -12,7 +12,7 @@ from featsift.selectors.boosted.walk import Step, Walk
 
 #: In shares of the error with no columns: what all columns together must earn, and the most that a
 #: standard error excuses. On most real tables a loss that the rows cannot prove is still a loss.
-_PRICE, _MOST_EXCUSED = 0.02, 0.003
+_PRICE, _MOST_UNPROVEN = 0.02, 0.003
 #: However many columns it saves, no subset may lose more than this share: 0.01 of R^2.
 _MOST_LOST = 0.01
 #: A model that errs less than this pays less in proportion, down to a share of the price.
@@ -43,7 +43,7 @@ def trace(walk: Walk, orders: IntArray) -> None:
 
 
 def thriftiest(walk: Walk) -> Step:
-    """The smallest step that does as well as the best, once each unit has paid its price."""
+    """The smallest step that does about as well as the best, once each unit has paid its price."""
     if not (blind_error := walk.blind_error):
         return parsimonious(walk)
     top = best(walk).scores.mean()
@@ -53,4 +53,4 @@ def thriftiest(walk: Walk) -> Step:
     stake = np.clip(error / _SMALL_ERROR, _CHEAPEST * blind_error, blind_error)
     price = _PRICE * stake / walk.candidates.n_units
     net = np.array([step.scores - price * step.size for step in steps])
-    return steps[within_one_error(net, _MOST_EXCUSED * blind_error).argmax()]
+    return steps[within_one_error(net, _MOST_UNPROVEN * blind_error).argmax()]

@@ -75,7 +75,10 @@ class UsesImportance(SizedSelector):
         results = np.zeros((len(estimators), data.n_columns))
         with progress_bar("Importance", len(estimators), self.verbose) as advance:
             for place, estimator in enumerate(estimators):
-                learner = Learner(estimator, data, seed, data.target.n_outputs > _MANY_OUTPUTS)
+                is_large = data.target.n_outputs > _MANY_OUTPUTS
+                learner = Learner(
+                    estimator, data, seed, is_large, is_for_user=callable(self.scoring)
+                )
                 columns = candidates.columns
                 if estimator is None and len(columns) > _TOO_WIDE:
                     columns = _shortlist(learner, columns)

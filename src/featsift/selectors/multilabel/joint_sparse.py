@@ -51,7 +51,7 @@ class JointSparseSelector(SizedSelector):
     alpha_ : float
         The penalty used.
     n_iter_ : int
-        The solver's steps.
+        The steps of the solver's last run.
 
     Examples
     --------

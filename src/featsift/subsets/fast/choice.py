@@ -28,7 +28,9 @@ def find_fast_scorer(refitter: Refitter) -> Scorer | None:
     if kind is None:
         return None
     scorer_for = partial(kind, model=model, scaler=scaler)
-    if encoder is not None and EncodedScorer.suits(encoder, refitter):
+    # Rows of one level are all equally near, and scikit-learn has its own way to choose among them.
+    has_ties = kind is NeighborScorer and refitter.learner.data.levels
+    if encoder is not None and not has_ties and EncodedScorer.suits(encoder, refitter):
         return EncodedScorer(kind.name, refitter, encoder, scorer_for)
     return scorer_for(refitter)
 

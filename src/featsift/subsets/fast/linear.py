@@ -19,7 +19,8 @@ from featsift.subsets.refit import Refitter
 
 _OPERATIONS_PER_TASK = 2**24
 _COLUMNS_PER_WIDE_TASK = 128
-_N_LIKELY = _MANY_SUBSETS = 16
+_N_LIKELY = 16
+_MANY_SUBSETS = 16
 #: A squared error below this share of the target's sum of squares is rounding.
 _ZERO_ERROR = 1e-14
 #: From 1.9, LinearRegression drops the directions whose singular value is under `tol` of the top.
@@ -58,6 +59,7 @@ class LinearScorer(FastScorer):
         return min(max(400, self.data.n_rows), int(np.sqrt(MAX_CELLS / len(self.folds))))
 
     def chunk_size(self, batch: Batch) -> int:
+        """This sees the whole batch, so it also settles which products are kept for it."""
         size = int(batch.sizes.max()) + 2
         if self._is_step(batch):
             return max(size, MAX_CELLS // (size * len(self.folds)))
