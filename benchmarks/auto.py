@@ -82,7 +82,7 @@ def _automatic_rows(names):
 
 
 def others():
-    """Tables that played no part in the design."""
+    """Tables other than those that the design was tried on."""
     fixed(cases.OTHERS)
     automatic(cases.OTHERS)
 

@@ -23,7 +23,8 @@ from featsift.selectors.pggfe import PGGFE
 from featsift.subsets.refit import Trial
 from featsift.subsets.validation import ALL_ROWS, Ranking, Validator
 
-RELEVANCE, TREES, COEFFICIENTS = "F test", "tree elimination", "coefficient elimination"
+RELEVANCE, GRAPH = "F test", "PG-GFE"
+TREES, COEFFICIENTS = "tree elimination", "coefficient elimination"
 #: Where the size is open, a greedy method makes this many picks; the rest follow by their score.
 _AUTOMATIC_DEPTH = 64
 #: An elimination halves the units down to this many, and then drops a share at a time.
@@ -73,7 +74,7 @@ def enter_methods(arena: Arena) -> dict[str, Method]:
         "linear forward search": _by_forward_search,
     }
     if arena.data.task == "multilabel":
-        return methods | {"PG-GFE": _by_pggfe}
+        return methods | {GRAPH: _by_pggfe}
     # On its training rows a tree also credits the columns that identify a group.
     is_grouped = arena.data.groups is not None and can_average(arena.judge.scoring)
     ranking = Ranking("marginal", True) if is_grouped else Ranking("gain", False)
@@ -94,8 +95,11 @@ def favourite(arena: Arena) -> str | None:
 
     With fewer rows than columns, no method is steady enough by itself.
     """
-    is_tall = arena.data.n_rows >= len(arena.candidates.columns)
-    return TREES if is_tall and arena.judge.learner.is_booster else None
+    if arena.data.n_rows < len(arena.candidates.columns):
+        return None
+    if arena.data.task == "multilabel":
+        return GRAPH
+    return TREES if arena.judge.learner.is_booster else None
 
 
 def _depth(candidates: Candidates) -> int:
