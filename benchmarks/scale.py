@@ -52,9 +52,8 @@ HARD = {
     "classes": scale_tables.classes,
     "labels": scale_tables.labels,
 }
-#: These take minutes: trees for each class or label, and searches that are not linear in columns.
-SKIPPED = {("classes", "importance"), ("labels", "importance")}
-SKIPPED |= {("100k-wide", "backward")}
+#: These take minutes: trees for each class or label, and a search that is not linear in columns.
+SKIPPED = {("classes", "importance"), ("labels", "importance"), ("100k-wide", "backward")}
 
 
 @lru_cache(maxsize=1)

@@ -42,7 +42,8 @@ class Refitter:
     journal: Journal = NO_JOURNAL
 
     def __post_init__(self) -> None:
-        if self.scoring.name == "custom" and self.learner.estimator is None:
+        is_bare = self.learner.estimator is None and not self.learner.is_for_user
+        if is_bare and self.scoring.name == "custom":
             # The caller's function may ask the model for anything that LightGBM's estimators have.
             object.__setattr__(self, "learner", replace(self.learner, is_for_user=True))
 

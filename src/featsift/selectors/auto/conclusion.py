@@ -130,8 +130,10 @@ def _account(
     stop: str | None,
 ) -> str:
     candidates, race = course.arena.candidates, course.race
-    noun = "groups of columns" if candidates.has_groups else "columns"
-    counted = f"{race.size} {noun.replace('s', '', race.size == 1)}"
+    one, noun = "column", "columns"
+    if candidates.has_groups:
+        one, noun = "group of columns", "groups of columns"
+    counted = f"{race.size} {one if race.size == 1 else noun}"
     setting = f"with {counted} on held-out rows ({course.arena.judge.scoring.name})"
     if not entries:
         parts = ["No methods were compared, so the order is that of the F test."]

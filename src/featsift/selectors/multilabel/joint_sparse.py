@@ -76,9 +76,9 @@ class JointSparseSelector(SizedSelector):
         pool = Pool.of(data, candidates)
         alpha = self.alpha or _noise_pull(pool, data.n_effective)
         is_optional = ~candidates.required[candidates.unit_of[pool.column_of]]
-        weights, n_iter = self._solve(pool, alpha * is_optional)
+        weights, pulls, n_iter = self._solve(pool, alpha * is_optional)
         scores = settled(pool.per_column(np.linalg.norm(weights, axis=1)))
-        pull = pool.per_column(np.linalg.norm(pool.covariance - pool.between @ weights, axis=1))
+        pull = pool.per_column(np.linalg.norm(pulls, axis=1))
         keys = [-candidates.pool(values) for values in (pool.relevance, settled(pull), scores)]
         is_used = candidates.pool(scores) > 0
         return Selection(
@@ -89,8 +89,11 @@ class JointSparseSelector(SizedSelector):
             attributes={"alpha_": alpha, "n_iter_": n_iter},
         )
 
-    def _solve(self, pool: Pool, penalties: FloatArray) -> tuple[FloatArray, int]:
-        """Among the coordinates whose pull exceeds their penalty, until no other's does."""
+    def _solve(self, pool: Pool, penalties: FloatArray) -> tuple[FloatArray, FloatArray, int]:
+        """The weights, their pulls on the residuals, and the steps of the last run.
+
+        It solves among the coordinates whose pull exceeds their penalty, until no other's does.
+        """
         weights, is_active = np.zeros(pool.covariance.shape), np.zeros(len(penalties), dtype=bool)
         pull, n_steps = pool.covariance, 0
         while (is_due := ~is_active & (np.linalg.norm(pull, axis=1) > penalties)).any():
@@ -102,7 +105,7 @@ class JointSparseSelector(SizedSelector):
                 between, pool.covariance[active], penalties[active]
             )
             pull = pool.covariance - pool.between @ weights
-        return weights, max(1, n_steps)
+        return weights, pull, max(1, n_steps)
 
     def _admm(
         self, between: FloatArray, covariance: FloatArray, penalties: FloatArray
